@@ -1,0 +1,26 @@
+project('ptxvm', 'c',
+  version: '0.1.0',
+  meson_version: '>=0.61',
+  default_options: ['c_std=gnu11', 'buildtype=release', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+python = find_program('python3')
+root_include = include_directories('.')
+
+# Results must be the same bits at every CPU level, so the compiler may not contract a multiply and an add.
+add_project_arguments(
+  '-D_GNU_SOURCE', '-DPTXVM_VERSION="@0@"'.format(meson.project_version()),
+  '-ffp-contract=off', '-fno-math-errno', '-fno-trapping-math', '-fno-strict-aliasing', '-fvisibility=hidden',
+  '-Wshadow', '-Wstrict-prototypes', '-Wvla', '-Wno-missing-field-initializers', '-Wno-psabi',
+  language: 'c',
+)
+
+libm = cc.find_library('m', required: false)
+threads = dependency('threads')
+
+subdir('grammar')
+subdir('vm')
+subdir('runtime')
+subdir('tools')
+subdir('tests')
