@@ -1,0 +1,36 @@
+/* context.h: contexts, which own resources and remember a kernel's fault.
+ * - All contexts share the device and its addresses.
+ * - A Context is never freed, since other threads may still have it current; once destroyed, it only gives errors.
+ * - A fault sticks: every later call that needs the context returns it, until the context is destroyed. */
+#pragma once
+
+#include <stdatomic.h>
+#include <sys/queue.h>
+
+#include "runtime/cuda/device.h"
+
+/* The first member of whatever dies with its context. */
+typedef struct Resource {
+    LIST_ENTRY(Resource) link;
+    void (*destroy)(struct Resource *resource); /* called with the resource lock held */
+} Resource;
+
+typedef struct Context {
+    _Atomic CUresult state; /* CUDA_SUCCESS, a fault's code, or CUDA_ERROR_CONTEXT_IS_DESTROYED */
+    LIST_HEAD(, Resource) resources;
+    struct Context *older;
+} Context;
+
+/* The calling thread's context, or the error that a call that needs one must return. */
+CUresult context_enter(Context **context);
+/* The same, for a call that needs nothing from the context. */
+CUresult context_check(void);
+/* Makes a fault stick, unless an earlier one has. */
+void context_fail(Context *context, CUresult fault);
+
+/* One lock guards every context's resources, and the tables that index them. Launches and copies do not take it. */
+void resources_lock(void);
+void resources_unlock(void);
+/* Both need the lock. */
+void resource_adopt(Context *owner, Resource *resource);
+void resource_destroy(Resource *resource);

@@ -1,0 +1,18 @@
+/* module.h: what the driver's module and function handles point to. A kernel has one handle, which its module owns. */
+#pragma once
+
+#include "runtime/cuda/context.h"
+
+enum { SHARED_DEFAULT_LIMIT = 48 * 1024, SHARED_OPT_IN_LIMIT = 227 * 1024 };
+
+typedef struct Function {
+    const ptxvm_function *kernel;
+    uint32_t static_shared_size;
+    _Atomic uint32_t dynamic_shared_limit;
+} Function;
+
+typedef struct Module {
+    Resource resource;
+    ptxvm_module *loaded;
+    void *functions; /* a tsearch tree of those handed out, under the resource lock */
+} Module;

@@ -1,0 +1,20 @@
+/* result.h: turns ptxvm's errors into the driver's codes. */
+#pragma once
+
+#include "ptxvm.h"
+#include "runtime/cuda/api.h"
+
+/* Returns from the calling function unless the call succeeds. */
+#define CUDA_TRY(call)             \
+    do {                           \
+        CUresult tried = (call);   \
+        if (tried != CUDA_SUCCESS) \
+            return tried;          \
+    } while (0)
+
+/* The code for an error, which is freed; CUDA_SUCCESS for NULL. */
+CUresult result_take(ptxvm_error *error);
+/* The same, for errors where a code says too little: the explanation goes to stderr. */
+CUresult result_explain(ptxvm_error *error);
+/* Says on stderr what ptxvm lacks, and returns CUDA_ERROR_NOT_SUPPORTED. */
+CUresult result_unsupported(const char *what);
