@@ -53,6 +53,12 @@ ALWAYS_INLINE uint64_t map_lane(MapRow row, Type type, unsigned lane) {
     }
 }
 
+/* A function of one or two predicates works on whole masks: this is the union of the rows of its truth table. */
+ALWAYS_INLINE void map_masks(Lanes *result, const Lanes *a, const Lanes *b, LaneFn *lane) {
+    *result = (~*a & ~*b & -(uint32_t)lane(0, 0, 0, 0)) | (~*a & *b & -(uint32_t)lane(0, 1, 0, 0)) |
+              (*a & ~*b & -(uint32_t)lane(1, 0, 0, 0)) | (*a & *b & -(uint32_t)lane(1, 1, 0, 0));
+}
+
 /* `self` is the handler that this is inlined into. */
 ALWAYS_INLINE const Insn *map(Cursor *cursor, const Insn *insn, Handler *self, Signature types, LaneFn *lane) {
     Type ta = types.sources[0], tb = types.sources[1], tc = types.sources[2], td = types.sources[3];
@@ -64,6 +70,10 @@ ALWAYS_INLINE const Insn *map(Cursor *cursor, const Insn *insn, Handler *self, S
 
     Class class = type_class(types.d);
     void *result = cursor->registers + insn->d;
+    if (class == CLASS_PRED && ta == TYPE_PRED && (tb == TYPE_PRED || tb == TYPE_NONE) && tc == TYPE_NONE) {
+        map_masks(result, a.place, tb == TYPE_PRED ? b.place : a.place, lane);
+        return insn + 1;
+    }
     uint32_t rows = shape & SHAPE_SPREAD ? cursor->rows : 1;
     if (class != CLASS_PRED)
         ((Slot *)result)->shape = shape & SHAPE_ANY;

@@ -2,7 +2,8 @@
  * - Common choices of modifiers have a vectorised handler at each CPU level. Every legal choice has the lane function
  *   with its modifiers as an argument. Both are made from the same source, and give the same bits.
  * - A lane function's sources are the operands that the form reads, in order; then the carry flag, if it reads that;
- *   then, for a video instruction, the constant from lane_selectors. */
+ *   then, for a video instruction, the constant from lane_selectors. The carry flag is a predicate.
+ * - The result of `cvt` is extended by its type to the whole lane. Other results hold anything above their type. */
 #pragma once
 
 #include "vm/exec/map.h"
@@ -25,6 +26,8 @@ typedef struct LanePlan {
     /* From the same sources, gives the carry flag or else the `q` of `p|q`; `lane` is NULL if there is neither. */
     LaneCode second;
     bool reads_carry, writes_carry, takes_selectors;
+    /* For `lop3` with `d|p`, which reads five operands: `first` takes four, and `second` its result and the fifth. */
+    bool second_reads_result;
 } LanePlan;
 
 LanePlan lane_plan(const Form *form, Mods mods, CpuLevel level);
