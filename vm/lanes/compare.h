@@ -4,19 +4,20 @@
 #include "vm/lanes/half.h"
 
 /* A macro, so that operands are compared in their own type. Integers are never unordered. */
-#define RELATION_HOLDS(compare, a, b)                                                                                  \
-    ((compare) == COMPARE_EQ                              ? (a) == (b)                                                 \
-     : (compare) == COMPARE_NEU                           ? (a) != (b)                                                 \
-     : (compare) == COMPARE_LT                            ? (a) < (b)                                                  \
-     : (compare) == COMPARE_LE                            ? (a) <= (b)                                                 \
-     : (compare) == COMPARE_GT                            ? (a) > (b)                                                  \
-     : (compare) == COMPARE_GE                            ? (a) >= (b)                                                 \
-     : (compare) == COMPARE_LTU                           ? !((a) >= (b))                                              \
-     : (compare) == COMPARE_LEU                           ? !((a) > (b))                                               \
-     : (compare) == COMPARE_GTU                           ? !((a) <= (b))                                              \
-     : (compare) == COMPARE_GEU                           ? !((a) < (b))                                               \
-     : (compare) == COMPARE_NE || (compare) == COMPARE_EQU ? (((a) < (b)) | ((a) > (b))) == ((compare) == COMPARE_NE)  \
-                                                          : __builtin_isunordered(a, b) == ((compare) == COMPARE_NAN))
+#define RELATION_HOLDS(compare, a, b)                               \
+    ((compare) == COMPARE_EQ    ? (a) == (b)                        \
+     : (compare) == COMPARE_NEU ? (a) != (b)                        \
+     : (compare) == COMPARE_LT  ? (a) < (b)                         \
+     : (compare) == COMPARE_LE  ? (a) <= (b)                        \
+     : (compare) == COMPARE_GT  ? (a) > (b)                         \
+     : (compare) == COMPARE_GE  ? (a) >= (b)                        \
+     : (compare) == COMPARE_LTU ? !((a) >= (b))                     \
+     : (compare) == COMPARE_LEU ? !((a) > (b))                      \
+     : (compare) == COMPARE_GTU ? !((a) <= (b))                     \
+     : (compare) == COMPARE_GEU ? !((a) < (b))                      \
+     : (compare) == COMPARE_NE || (compare) == COMPARE_EQU          \
+         ? (((a) < (b)) | ((a) > (b))) == ((compare) == COMPARE_NE) \
+         : __builtin_isunordered(a, b) == ((compare) == COMPARE_NAN))
 
 ALWAYS_INLINE bool int_relation(Compare compare, Type type, uint64_t a, uint64_t b) {
     switch (compare) {

@@ -134,13 +134,20 @@ ALWAYS_INLINE uint64_t cvt_to_f64(Mods mods, uint64_t a) {
     return f64_bits(has(mods, FLAG_FTZ) ? f32_value(f32_canonical(value)) : value);
 }
 
+ALWAYS_INLINE uint32_t f64_narrow(Type to, Round round, double value) {
+    if (to == TYPE_F32 && round == ROUND_RN)
+        return f32_bits((float)value);
+    return format_convert(type_format(to), type_format(TYPE_F64), round, f64_bits(value));
+}
+
+/* `.ftz` is decided as in f32_inexact_result. */
 ALWAYS_INLINE uint64_t cvt_from_f64(Mods mods, uint64_t a) {
     Type to = mods.types[0];
     double value = has(mods, FLAG_SAT) ? f64_saturate(f64_value(a)) : f64_value(a);
-    uint32_t bits = to == TYPE_F32 && mods.round == ROUND_RN
-                        ? f32_bits((float)value)
-                        : format_convert(type_format(to), type_format(TYPE_F64), mods.round, f64_bits(value));
-    return has(mods, FLAG_FTZ) ? f32_flush(bits) : bits;
+    uint32_t bits = f64_narrow(to, mods.round, value);
+    if (!has(mods, FLAG_FTZ))
+        return bits;
+    return __builtin_fabsf(f32_value(f64_narrow(to, mods.round, value + value))) < 0x1p-125F ? bits & F32_SIGN : bits;
 }
 
 ALWAYS_INLINE uint64_t cvt_to_f32(Mods mods, uint64_t a) {

@@ -29,6 +29,14 @@ ALWAYS_INLINE uint32_t f32_result(Mods mods, float value) {
     return has(mods, FLAG_SAT) ? f32_bits(f32_saturate(value)) : f32_canonical(value);
 }
 
+/* `.ftz` flushes what would be subnormal if rounded to a full 24 bits. Rounded as a subnormal, that may have reached
+ * the least normal number, so `doubled`, which is twice the exact result and rounded, decides. */
+ALWAYS_INLINE uint32_t f32_inexact_result(Mods mods, float value, float doubled) {
+    bool is_tiny = (__builtin_fabsf(value) <= 0x1p-126F) & (__builtin_fabsf(doubled) < 0x1p-125F);
+    uint32_t bits = has(mods, FLAG_FTZ) && is_tiny ? f32_bits(value) & F32_SIGN : f32_bits(value);
+    return has(mods, FLAG_SAT) ? f32_bits(f32_saturate(f32_value(bits))) : f32_canonical(f32_value(bits));
+}
+
 ALWAYS_INLINE uint64_t add_f32(Mods mods, uint64_t a, uint64_t b) {
     return f32_result(mods, f32_operand(mods, a) + f32_operand(mods, b));
 }
@@ -38,15 +46,18 @@ ALWAYS_INLINE uint64_t sub_f32(Mods mods, uint64_t a, uint64_t b) {
 }
 
 ALWAYS_INLINE uint64_t mul_f32(Mods mods, uint64_t a, uint64_t b) {
-    return f32_result(mods, f32_operand(mods, a) * f32_operand(mods, b));
+    float x = f32_operand(mods, a), y = f32_operand(mods, b);
+    return f32_inexact_result(mods, x * y, (x + x) * y);
 }
 
 ALWAYS_INLINE uint64_t fma_f32(Mods mods, uint64_t a, uint64_t b, uint64_t c) {
-    return f32_result(mods, __builtin_fmaf(f32_operand(mods, a), f32_operand(mods, b), f32_operand(mods, c)));
+    float x = f32_operand(mods, a), y = f32_operand(mods, b), z = f32_operand(mods, c);
+    return f32_inexact_result(mods, __builtin_fmaf(x, y, z), __builtin_fmaf(x + x, y, z + z));
 }
 
 ALWAYS_INLINE uint64_t div_f32(Mods mods, uint64_t a, uint64_t b) {
-    return f32_result(mods, f32_operand(mods, a) / f32_operand(mods, b));
+    float x = f32_operand(mods, a), y = f32_operand(mods, b);
+    return f32_inexact_result(mods, x / y, (x + x) / y);
 }
 
 ALWAYS_INLINE uint64_t rcp_f32(Mods mods, uint64_t a) {

@@ -17,19 +17,35 @@
 #define HALF_NAN 0x7fffU
 
 ALWAYS_INLINE float f32_value(uint32_t bits) {
-    return (union { uint32_t bits; float value; }){.bits = bits}.value;
+    return (union {
+               uint32_t bits;
+               float value;
+           }){.bits = bits}
+        .value;
 }
 
 ALWAYS_INLINE uint32_t f32_bits(float value) {
-    return (union { float value; uint32_t bits; }){.value = value}.bits;
+    return (union {
+               float value;
+               uint32_t bits;
+           }){.value = value}
+        .bits;
 }
 
 ALWAYS_INLINE double f64_value(uint64_t bits) {
-    return (union { uint64_t bits; double value; }){.bits = bits}.value;
+    return (union {
+               uint64_t bits;
+               double value;
+           }){.bits = bits}
+        .value;
 }
 
 ALWAYS_INLINE uint64_t f64_bits(double value) {
-    return (union { double value; uint64_t bits; }){.value = value}.bits;
+    return (union {
+               double value;
+               uint64_t bits;
+           }){.value = value}
+        .bits;
 }
 
 typedef struct Format {

@@ -24,11 +24,12 @@ ALWAYS_INLINE float f32_rectify(float value) {
     return value <= 0 ? 0 : value;
 }
 
+/* Only f16 has `.ftz`. As for f32, it flushes what would be subnormal if rounded to full precision. */
 ALWAYS_INLINE uint32_t half_result(Mods mods, float value) {
     Type type = mods.types[0];
     value = has(mods, FLAG_SAT) ? f32_saturate(value) : has(mods, FLAG_RELU) ? f32_rectify(value) : value;
-    uint32_t bits = half_round(type, mods.round, value);
-    return has(mods, FLAG_FTZ) ? half_flush(type, bits) : bits;
+    uint32_t bits = half_round(type, ROUND_RN, value);
+    return has(mods, FLAG_FTZ) && __builtin_fabsf(value) < 0x0.fffp-14F ? bits & HALF_SIGN : bits;
 }
 
 /* Of the two f32 on either side of an exact result, the odd one. `nearest` was rounded from it; `excess` has the sign
@@ -45,9 +46,9 @@ ALWAYS_INLINE float f16_fused(float a, float b, float c) {
     return f32_to_odd(sum, (product - (sum - c_part)) + (c - c_part));
 }
 
-/* That of two bf16 needs the range of a double. Rounding down makes a sum that cancels -0. */
-ALWAYS_INLINE float bf16_fused(Round round, double a, double b, double c) {
-    double product = a * b, sum = round == ROUND_RM ? -(-product - c) : product + c, c_part = sum - product;
+/* That of two bf16 needs the range of a double. */
+ALWAYS_INLINE float bf16_fused(double a, double b, double c) {
+    double product = a * b, sum = product + c, c_part = sum - product;
     float nearest = (float)sum;
     double excess = (sum - nearest) + ((product - (sum - c_part)) + (c - c_part));
     return f32_to_odd(nearest, (float)(excess * 0x1p200));
@@ -60,7 +61,7 @@ ALWAYS_INLINE uint32_t half_element(Mods mods, HalfOp op, uint32_t a, uint32_t b
     case HALF_ADD: value = x + y; break;
     case HALF_SUB: value = x - y; break;
     case HALF_MUL: value = x * y; break;
-    case HALF_FMA: value = type_is_f16(type) ? f16_fused(x, y, z) : bf16_fused(mods.round, x, y, z); break;
+    case HALF_FMA: value = type_is_f16(type) ? f16_fused(x, y, z) : bf16_fused(x, y, z); break;
     case HALF_ABS: value = __builtin_fabsf(x); break;
     case HALF_NEG: value = -x; break;
     default: value = f32_extreme(mods, op == HALF_MAX, x, y);
@@ -88,6 +89,16 @@ ALWAYS_INLINE uint64_t mul_half(Mods mods, uint64_t a, uint64_t b) {
 
 ALWAYS_INLINE uint64_t fma_half(Mods mods, uint64_t a, uint64_t b, uint64_t c) {
     return half_map(mods, HALF_FMA, a, b, c);
+}
+
+/* The assembler takes `.rz`, `.rm` and `.rp` on bf16, which the manual does not list, and rounds to nearest. For one
+ * value it also loses the type, so the GPU takes the bits as f16. */
+ALWAYS_INLINE uint64_t fma_bf16_directed(Mods mods, uint64_t a, uint64_t b, uint64_t c) {
+    if (mods.types[0] == TYPE_BF16) {
+        mods.types[0] = TYPE_F16;
+        mods.flags &= has(mods, FLAG_OOB) ? 0 : FLAG_RELU;
+    }
+    return fma_half(mods, a, b, c);
 }
 
 ALWAYS_INLINE uint64_t min_half(Mods mods, uint64_t a, uint64_t b) {

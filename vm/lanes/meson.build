@@ -5,10 +5,11 @@ lane_code = custom_target('lane_code',
   depend_files: table_reader_files,
 )
 
+isa_headers = isa_dep.partial_dependency(includes: true, sources: true)
 handler_libs = []
 foreach level, flags : cpu_levels
   handler_libs += static_library('handlers_' + level, lane_code[1], lane_code[2], lane_code[3],
-    c_args: flags + ['-DCPU_LEVEL=' + level], dependencies: isa_dep, pic: true)
+    c_args: flags + ['-DCPU_LEVEL=' + level], dependencies: isa_headers, pic: true)
 endforeach
 
 lanes_lib = static_library('lanes', 'lanes.c', lane_code[0], link_whole: handler_libs, dependencies: isa_dep, pic: true)
