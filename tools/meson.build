@@ -1,0 +1,35 @@
+if not is_variable('ptxvm_dep')
+  subdir_done()
+endif
+
+json_c = dependency('json-c', version: '>=0.14', include_type: 'system')
+libcsv = cc.find_library('csv', has_headers: 'csv.h')
+libiberty = cc.find_library('iberty', has_headers: 'libiberty/demangle.h')
+tools_dependencies = [ptxvm_static_dep, json_c, libcsv, libiberty, libm, threads]
+
+tools_lib = static_library('tools',
+  'support/file.c', 'support/options.c', 'support/scope.c', 'support/suggest.c', 'support/terminal.c', 'support/text.c',
+  'values/array.c', 'values/notation.c', 'values/npy.c', 'values/sheet.c', 'values/spelling.c', 'values/store.c',
+  'values/table.c', 'values/value.c',
+  'launch/argument.c', 'launch/bind.c', 'launch/buffers.c', 'launch/defaults.c', 'launch/device.c', 'launch/launch.c',
+  'launch/monitor.c', 'launch/names.c', 'launch/outcome.c', 'launch/source.c', 'launch/wrapper.c',
+  'report/json.c', 'report/listing.c',
+  c_args: '-DHAVE_DECL_BASENAME=1', # or libiberty.h declares its own
+  include_directories: root_include, dependencies: tools_dependencies)
+tools_dep = declare_dependency(link_with: tools_lib, include_directories: root_include, dependencies: tools_dependencies)
+
+# `ptxvm exec` looks for the drop-in libraries relative to itself.
+relative_path = [python, '-c', 'import os.path, sys; print(os.path.relpath(*sys.argv[1:]), end="")']
+prefix = get_option('prefix')
+drop_ins_when_built = run_command(relative_path, drop_in_build_dir, meson.current_build_dir(), check: true)
+drop_ins_when_installed = run_command(relative_path, prefix / drop_in_install_dir, prefix / get_option('bindir'),
+  check: true)
+
+ptxvm_exe = executable('ptxvm',
+  'main.c', 'commands/check.c', 'commands/exec.c', 'commands/ir.c', 'commands/isa.c', 'commands/run.c',
+  c_args: ['-DDROP_INS_WHEN_BUILT="@0@"'.format(drop_ins_when_built.stdout()),
+           '-DDROP_INS_WHEN_INSTALLED="@0@"'.format(drop_ins_when_installed.stdout())],
+  dependencies: tools_dep, install: true)
+
+# So that the command is simply BUILD/ptxvm.
+run_command('ln', '-sfn', 'tools/ptxvm', meson.project_build_root() / 'ptxvm', check: true)

@@ -1,0 +1,61 @@
+/* ir.c: `ptxvm ir`, which shows what a file's functions are lowered to. */
+#include "tools/commands/command.h"
+#include "tools/launch/device.h"
+#include "tools/launch/names.h"
+#include "tools/launch/source.h"
+
+static bool function_print(Scope *scope, const ptxvm_function *function) {
+    char *text = NULL;
+    if (!scope_check(scope, ptxvm_function_disassemble(function, &text)))
+        return false;
+    fputs(scope_take(scope, text), stdout);
+    return true;
+}
+
+static bool module_print(Scope *scope, const ptxvm_module *module, const char *name) {
+    if (name) {
+        const ptxvm_function *function = function_choose(scope, module, name);
+        return function && function_print(scope, function);
+    }
+    const ptxvm_function *const *functions = ptxvm_module_functions(module);
+    for (size_t i = 0; functions[i]; i++) {
+        if (i > 0)
+            putchar('\n');
+        if (!function_print(scope, functions[i]))
+            return false;
+    }
+    return true;
+}
+
+static int ir_main(Scope *scope, const CommandLine *line) {
+    if (line->operand_count != 1) {
+        scope_record(scope, STATUS_USAGE, "ir takes one PTX file; --help shows examples");
+        return scope->status;
+    }
+    File source;
+    ptxvm_device *device = NULL;
+    if (!source_read(scope, line->operands[0].text, &source) || !device_open(scope, line, NULL, NULL, &device))
+        return scope->status;
+    ptxvm_module *module = NULL;
+    bool is_shown =
+        source_load(scope, device, &source, &module) && module_print(scope, module, command_line_get(line, "kernel"));
+    ptxvm_device_destroy(device);
+    return is_shown ? STATUS_OK : scope->status;
+}
+
+static const OptionGroup ir_options = {
+    "Choice",
+    (const Option[]){{"kernel", "NAME", "only this kernel or .func", 'k'}, {0}},
+};
+
+const Command ir_command = {
+    .name = "ir",
+    .operands = "FILE.ptx [OPTION...]",
+    .summary = "show the IR that PTX is lowered to",
+    .details = "This is the IR that 'ptxvm run' executes with the same options.\n",
+    .examples = "  ptxvm ir ptx-samples/vector_add.ptx\n"
+                "  ptxvm ir ptx-samples/recursion.ptx -k factorial --lowering plain\n",
+    .options = (const OptionGroup *const[]){&ir_options, &device_options, NULL},
+    .operand_rule = OPERANDS_ONLY,
+    .run = ir_main,
+};

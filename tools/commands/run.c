@@ -1,0 +1,134 @@
+/* run.c: `ptxvm run`, which runs a launch and shows what came of it, to a person or as JSON. */
+#include <stdlib.h>
+
+#include "tools/commands/command.h"
+#include "tools/launch/device.h"
+#include "tools/launch/monitor.h"
+#include "tools/launch/outcome.h"
+#include "tools/report/json.h"
+#include "tools/report/listing.h"
+#include "tools/support/terminal.h"
+#include "tools/support/text.h"
+
+typedef struct Run {
+    Monitor monitor;
+    Launch launch;
+    Outcome outcome;
+    ptxvm_error *fault;
+} Run;
+
+/* True if the kernel ran, even to a fault, and its buffers are back. */
+static bool run_perform(Scope *scope, const CommandLine *line, Run *run) {
+    if (!launch_prepare(scope, line, monitor_output, &run->monitor, &run->launch) ||
+        !outcome_plan(scope, &run->launch, &run->outcome))
+        return false;
+    ptxvm_error *error = monitor_run(&run->monitor, run->launch.request);
+    if (error && error->status != PTXVM_FAULT)
+        return scope_check(scope, error);
+    run->fault = error;
+    return buffers_fetch(scope, &run->launch.buffers) && (run->fault || outcome_settle(scope, &run->outcome));
+}
+
+/* Explains on stderr what went wrong with a kernel that ran. */
+static Status run_conclude(const Run *run) {
+    if (run->fault) {
+        fflush(stdout);
+        int headline = (int)strcspn(run->fault->message, "\n");
+        terminal_print(stderr, STYLE_ERROR, "%.*s", headline, run->fault->message);
+        fprintf(stderr, "%s\n", run->fault->message + headline);
+        return STATUS_FAULT;
+    }
+    for (size_t i = 0; i < run->outcome.expectation_count; i++)
+        if (run->outcome.expectations[i].mismatch)
+            terminal_complain("mismatch", run->outcome.expectations[i].mismatch);
+    return run->outcome.mismatch_count > 0 ? STATUS_MISMATCH : STATUS_OK;
+}
+
+static Status run_as_text(Scope *scope, const CommandLine *line, Run *run) {
+    run->monitor = monitor_create(stdout);
+    if (!run_perform(scope, line, run))
+        return scope->status;
+    if (run->monitor.is_mid_line)
+        putchar('\n');
+    if (!run->fault && listing_print(scope, stdout, &run->launch.buffers) == 0 && !run->monitor.has_printed)
+        fputs("ptxvm: the kernel ran, and changed no buffer\n", stderr);
+    return run_conclude(run);
+}
+
+static void report_add_results(Scope *scope, json_object *report, const Run *run) {
+    if (run->fault)
+        json_object_object_add(report, "fault", json_of_fault(scope, run->fault));
+    if (run->outcome.mismatch_count > 0) {
+        json_object *mismatches = json_object_new_array();
+        for (size_t i = 0; i < run->outcome.expectation_count; i++)
+            if (run->outcome.expectations[i].mismatch)
+                json_object_array_add(mismatches, json_of_mismatch(scope, &run->outcome.expectations[i]));
+        json_object_object_add(report, "mismatches", mismatches);
+    }
+    json_object *buffers = json_object_new_array(), *variables = json_object_new_array();
+    for (const Buffer *buffer = run->launch.buffers.first; buffer; buffer = buffer->next) {
+        bool is_variable = buffer->role == BUFFER_VARIABLE || buffer->index == NO_PARAMETER;
+        json_object_array_add(is_variable ? variables : buffers, json_of_buffer(scope, buffer));
+    }
+    json_object_object_add(report, "buffers", buffers);
+    json_object_object_add(report, "variables", variables);
+}
+
+static Status run_as_json(Scope *scope, const CommandLine *line, Run *run) {
+    static const char *const status_names[] = {[STATUS_OK] = "ok",
+                                               [STATUS_REJECTED] = "error",
+                                               [STATUS_USAGE] = "error",
+                                               [STATUS_FAULT] = "fault",
+                                               [STATUS_MISMATCH] = "mismatch"};
+    char *printed = NULL;
+    size_t printed_size = 0;
+    FILE *capture = open_memstream(&printed, &printed_size);
+    if (!capture) {
+        scope_record(scope, STATUS_REJECTED, "out of memory");
+        return scope->status;
+    }
+    run->monitor = monitor_create(capture);
+    bool has_run = run_perform(scope, line, run);
+    fclose(capture);
+
+    Status status = has_run ? run_conclude(run) : scope->status;
+    json_object *report = json_object_new_object();
+    json_add_text(scope, report, "status", status_names[status]);
+    if (has_run)
+        report_add_results(scope, report, run);
+    else
+        json_add_text(scope, report, "error", scope->problem);
+    json_object_object_add(report, "stdout", json_of_text(scope, printed, printed_size));
+    free(printed);
+    return json_print(scope, stdout, report) ? status : scope->status;
+}
+
+static int run_main(Scope *scope, const CommandLine *line) {
+    Run run = {0};
+    Status status = command_line_get(line, "json") ? run_as_json(scope, line, &run) : run_as_text(scope, line, &run);
+    if (run.fault)
+        ptxvm_error_free(run.fault);
+    launch_close(&run.launch);
+    return status;
+}
+
+const Command run_command = {
+    .name = "run",
+    .operands = "FILE.ptx [OPTION...] [ARG...]",
+    .summary = "run a kernel and show the buffers that it changed",
+    .details = "There is one ARG for each parameter, in order:\n"
+               "  42  -1  0xff  1.5  0f3FC00000   a scalar of the parameter's type\n"
+               "  f32:1000                        a buffer of zeros (u8..u64, s8..s64, f16, bf16, f32, f64)\n"
+               "  f32:1000=1.5                    filled with a value, or with iota, random or normal\n"
+               "  f32=1,2,3                       a buffer of those values\n"
+               "  @a.npy  f32@a.csv  u8@a.bin     a buffer from NumPy, from text, or from raw bytes\n"
+               "  null  ptr:out+16                no pointer; 16 bytes into an earlier buffer or a variable\n"
+               "  '{f32:8=iota; s32 8; f32 1.5}'  a struct by value: a pointer, then two scalars\n",
+    .examples = "  ptxvm run ptx-samples/vector_add.ptx\n"
+                "  ptxvm run ptx-samples/vector_add.ptx f32=1,2,3 f32=10,20,30 f32:3 3\n"
+                "  ptxvm run ptx-samples/recursion.ptx -k factorial 10\n"
+                "  ptxvm run saxpy.ptx --grid 4 --block 256 2.0 @x.npy @y.npy 1000 --save 2=out.npy\n"
+                "  ptxvm run saxpy.ptx --grid 4 --block 256 2.0 @x.npy @y.npy 1000 --expect 2=want.npy --rtol 1e-6\n",
+    .options = (const OptionGroup *const[]){&launch_options, &outcome_options, &device_options, NULL},
+    .run = run_main,
+};

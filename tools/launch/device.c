@@ -1,0 +1,68 @@
+#include "tools/launch/device.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+const OptionGroup device_options = {
+    "Execution (or set PTXVM_THREADS, PTXVM_MAX_STEPS and so on)",
+    (const Option[]){
+        {"threads", "N", "host threads; by default, the cores that ptxvm may use"},
+        {"cpu", "LEVEL", "baseline, avx2 or avx512; by default, the host's best"},
+        {"seed", "N", "one repeatable schedule"},
+        {"model", "its|lockstep", "independent thread scheduling, or a pre-Volta warp"},
+        {"max-steps", "N", "warp instructions after which a launch counts as hung"},
+        {"lenient", NULL, "reads just outside a buffer give zeros and a warning"},
+        {"lowering", "fast|plain", "plain keeps one IR instruction for each PTX instruction"},
+        {"check", "KINDS"},
+        {"report", "FILE"},
+        {0},
+    },
+};
+
+static const char *option_variable(Scope *scope, const Option *option) {
+    char *variable = scope_format(scope, "PTXVM_%s", option->name);
+    for (char *at = variable; *at; at++)
+        *at = (char)(*at == '-' ? '_' : toupper((unsigned char)*at));
+    return variable;
+}
+
+/* An overridden variable is never read, so a bad value in it does no harm. */
+static bool option_apply(Scope *scope, const Option *option, const CommandLine *line, ptxvm_options *options) {
+    const char *given = command_line_get(line, option->name);
+    if (given)
+        return scope_check(scope, ptxvm_options_set(options, option->name, given));
+    const char *variable = option_variable(scope, option), *inherited = getenv(variable);
+    if (!inherited || !*inherited)
+        return true;
+    if (!option->help)
+        return scope_fail(scope, STATUS_USAGE, "%s is not supported yet", variable);
+    return scope_check(scope, ptxvm_options_set(options, option->name, inherited)) ||
+           scope_blame(scope, "%s", variable);
+}
+
+bool device_open(Scope *scope, const CommandLine *line, ptxvm_output_fn *output, void *context, ptxvm_device **device) {
+    ptxvm_options *options = ptxvm_options_create();
+    if (!options)
+        return scope_fail(scope, STATUS_REJECTED, "out of memory");
+    if (output)
+        ptxvm_options_set_output(options, output, context);
+    bool is_valid = true;
+    for (const Option *option = device_options.options; is_valid && option->name; option++)
+        is_valid = option_apply(scope, option, line, options);
+    is_valid = is_valid && scope_check(scope, ptxvm_device_create(options, device));
+    ptxvm_options_destroy(options);
+    return is_valid;
+}
+
+bool device_export_options(Scope *scope, const CommandLine *line) {
+    ptxvm_device *trial = NULL;
+    if (!device_open(scope, line, NULL, NULL, &trial))
+        return false;
+    ptxvm_device_destroy(trial);
+    for (const Option *option = device_options.options; option->name; option++) {
+        const char *given = command_line_get(line, option->name);
+        if (given && setenv(option_variable(scope, option), given, true) != 0)
+            return scope_fail(scope, STATUS_REJECTED, "out of memory");
+    }
+    return true;
+}

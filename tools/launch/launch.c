@@ -1,0 +1,104 @@
+#include "tools/launch/launch.h"
+
+#include "tools/launch/bind.h"
+#include "tools/launch/defaults.h"
+#include "tools/launch/device.h"
+#include "tools/launch/names.h"
+#include "tools/launch/source.h"
+#include "tools/launch/wrapper.h"
+#include "tools/support/text.h"
+
+enum { DEFAULT_BLOCK_SIZE = 32 };
+
+const OptionGroup launch_options = {
+    "Launch (a '// launch:' line in the file gives the defaults)",
+    (const Option[]){
+        {"kernel", "NAME", "the kernel or .func, by its PTX or plain C++ name", 'k'},
+        {"grid", "X[,Y[,Z]]", "blocks in the grid; by default, 1"},
+        {"block", "X[,Y[,Z]]", "threads in a block; by default, .reqntid or 32"},
+        {"shared", "BYTES", "dynamic shared memory"},
+        {"cooperative", NULL, "keep all blocks resident, so that the grid can synchronise"},
+        {"var", "NAME=VALUE", "set a module variable to a number, a buffer or a struct"},
+        {"result", "TYPE", "how to read what a .func returns"},
+        {"launch", "N"},
+        {"link", "LIBRARY"},
+        {0},
+    },
+};
+
+static bool dimensions_read(Scope *scope, const CommandLine *line, const char *option, ptxvm_dim3 *dimensions) {
+    const char *text = command_line_get(line, option);
+    if (!text)
+        return true;
+    uint64_t sizes[] = {1, 1, 1};
+    char *rest = scope_format(scope, "%s", text);
+    for (size_t axis = 0; rest; axis++) {
+        if (axis == COUNT_OF(sizes) || !count_parse(scope, text_trim(strsep(&rest, ",")), UINT32_MAX, &sizes[axis]) ||
+            sizes[axis] == 0)
+            return scope_fail(scope, STATUS_USAGE, "--%s takes X, X,Y or X,Y,Z, each from 1 to %u, not '%s'", option,
+                              UINT32_MAX, text);
+    }
+    *dimensions = (ptxvm_dim3){(uint32_t)sizes[0], (uint32_t)sizes[1], (uint32_t)sizes[2]};
+    return true;
+}
+
+static bool launch_read_shape(Scope *scope, Launch *launch) {
+    ptxvm_launch *request = &launch->request;
+    request->grid = (ptxvm_dim3){1, 1, 1};
+    request->block = request->kernel->reqntid.x ? request->kernel->reqntid : (ptxvm_dim3){DEFAULT_BLOCK_SIZE, 1, 1};
+    request->cooperative = command_line_get(&launch->line, "cooperative") != NULL;
+    const char *shared = command_line_get(&launch->line, "shared");
+    uint64_t shared_size = 0;
+    if (shared && !count_parse(scope, shared, UINT32_MAX, &shared_size))
+        return scope_blame(scope, "--shared");
+    request->shared_size = (uint32_t)shared_size;
+    return dimensions_read(scope, &launch->line, "grid", &request->grid) &&
+           dimensions_read(scope, &launch->line, "block", &request->block);
+}
+
+/* The function's signature is known only once the module is loaded, so it is loaded again with the wrapper. */
+static bool launch_wrap_function(Scope *scope, Launch *launch) {
+    const char *name = scope_format(scope, "%s", launch->function->name);
+    File *source = &launch->source;
+    if (!wrapper_append(scope, launch->function, source))
+        return false;
+    ptxvm_module_unload(launch->module);
+    if (!scope_check(scope,
+                     ptxvm_module_load(launch->device, source->path, source->bytes, source->size, &launch->module)))
+        return scope_blame(scope, "cannot make a kernel that calls %s", name);
+    launch->function = ptxvm_module_find_function(launch->module, name);
+    launch->request.kernel = ptxvm_module_find_function(launch->module, WRAPPER_NAME);
+    return true;
+}
+
+static bool launch_choose_kernel(Scope *scope, Launch *launch) {
+    launch->function = function_choose(scope, launch->module, command_line_get(&launch->line, "kernel"));
+    if (!launch->function)
+        return scope_blame(scope, "%s", launch->source.path);
+    launch->request.kernel = launch->function;
+    return launch->function->is_kernel || launch_wrap_function(scope, launch);
+}
+
+bool launch_prepare(Scope *scope, const CommandLine *line, ptxvm_output_fn *output, void *context, Launch *launch) {
+    /* A file's defaults never include a command's own options, so running a stranger's file writes no other file. */
+    static const OptionGroup *const default_groups[] = {&launch_options, &device_options, NULL};
+    *launch = (Launch){.line = *line, .request.size = sizeof launch->request};
+    if (line->program)
+        return scope_fail(scope, STATUS_USAGE,
+                          "taking a launch from a program is not supported yet; 'ptxvm exec' runs the whole program");
+    if (line->operand_count == 0)
+        return scope_fail(scope, STATUS_USAGE, "no PTX file was given; --help shows examples");
+    launch->line.operands++;
+    launch->line.operand_count--;
+    return source_read(scope, line->operands[0].text, &launch->source) &&
+           defaults_apply(scope, &launch->source, default_groups, &launch->line) &&
+           device_open(scope, &launch->line, output, context, &launch->device) &&
+           source_load(scope, launch->device, &launch->source, &launch->module) &&
+           launch_choose_kernel(scope, launch) && launch_read_shape(scope, launch) && launch_bind(scope, launch);
+}
+
+void launch_close(Launch *launch) {
+    if (launch->device)
+        ptxvm_device_destroy(launch->device);
+    *launch = (Launch){0};
+}

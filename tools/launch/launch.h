@@ -1,0 +1,25 @@
+/* launch.h: sets up the LAUNCH of a command line, for any command that takes one.
+ * The result is a device of its own with the module loaded and the buffers filled, and a request ready for ptxvm_run.
+ * Preparing the same line again gives the same memory. */
+#pragma once
+
+#include "tools/launch/buffers.h"
+#include "tools/support/file.h"
+#include "tools/support/options.h"
+
+/* A command that takes a LAUNCH lists this group and device_options. */
+extern const OptionGroup launch_options;
+
+typedef struct Launch {
+    CommandLine line; /* with the file's defaults; the operands are the ARGs */
+    File source;      /* as loaded, so with the kernel that calls a `.func` */
+    ptxvm_device *device;
+    ptxvm_module *module;
+    const ptxvm_function *function; /* the kernel or `.func` that the user chose */
+    ptxvm_launch request;
+    Buffers buffers;
+} Launch;
+
+/* The first operand of `line` is the file. Call launch_close whether or not this succeeds. */
+bool launch_prepare(Scope *scope, const CommandLine *line, ptxvm_output_fn *output, void *context, Launch *launch);
+void launch_close(Launch *launch);

@@ -1,0 +1,22 @@
+/* monitor.h: stands between a running launch and the person who waits for it.
+ * It passes on what the kernel prints, and stops the launch at Ctrl-C. On a terminal it also draws a progress bar, and
+ * after ten seconds asks once where the warps are. The bar never shares a line with other output. */
+#pragma once
+
+#include <pthread.h>
+#include <stdio.h>
+
+#include "ptxvm.h"
+
+typedef struct Monitor {
+    FILE *printf_stream;
+    pthread_mutex_t lock;  /* output and progress come from different threads */
+    double started, drawn; /* in seconds */
+    bool is_interactive, has_bar, has_reported, has_printed;
+    bool is_mid_line; /* the kernel's output to stdout did not end with a newline */
+} Monitor;
+
+Monitor monitor_create(FILE *printf_stream);
+/* The device's output function, with the monitor as its context. */
+ptxvm_output_fn monitor_output;
+ptxvm_error *monitor_run(Monitor *monitor, ptxvm_launch request);

@@ -1,0 +1,30 @@
+/* outcome.h: what the user wants done with a launch's buffers: --save and --expect.
+ * Names and expected values are read before the launch, so that a slip does not cost a long run. */
+#pragma once
+
+#include "tools/launch/launch.h"
+
+extern const OptionGroup outcome_options;
+
+typedef struct Save {
+    const Buffer *buffer;
+    const char *path;
+} Save;
+
+typedef struct Expectation {
+    const Buffer *buffer;
+    Array want;
+    Difference difference; /* if the counts are equal */
+    const char *mismatch;  /* what is wrong, in words; NULL if it holds */
+} Expectation;
+
+typedef struct Outcome {
+    Save *saves;
+    Expectation *expectations;
+    size_t save_count, expectation_count, mismatch_count;
+    Tolerance tolerance;
+} Outcome;
+
+bool outcome_plan(Scope *scope, const Launch *launch, Outcome *outcome);
+/* Compares and saves, once the buffers have been fetched. A mismatch is no failure of this call. */
+bool outcome_settle(Scope *scope, Outcome *outcome);

@@ -1,0 +1,93 @@
+/* main.c: finds the command, gives help, and turns a problem into a message and an exit status. */
+#include <errno.h>
+
+#include "tools/commands/command.h"
+#include "tools/support/file.h"
+#include "tools/support/suggest.h"
+#include "tools/support/terminal.h"
+#include "tools/support/text.h"
+
+static const Command *const commands[] = {&run_command, &check_command, &ir_command, &isa_command, &exec_command};
+static const char *const planned_commands[] = {"debug", "dap", "trace", "profile", "diff", "fuzz", "reduce"};
+
+static void overview_print(FILE *stream) {
+    fputs("ptxvm runs PTX kernels on the CPU, with a GPU's results and every access checked.\n\n", stream);
+    terminal_print(stream, STYLE_BOLD, "Usage:");
+    fputs(" ptxvm COMMAND ...\n", stream);
+    terminal_print(stream, STYLE_BOLD, "\nCommands:\n");
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(stream, "  %-6s %s\n", commands[i]->name, commands[i]->summary);
+    terminal_print(stream, STYLE_BOLD, "\nExamples:\n");
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(stream, "%.*s\n", (int)strcspn(commands[i]->examples, "\n"), commands[i]->examples);
+    fputs("\n'ptxvm COMMAND --help' gives a command's options, and 'ptxvm --version' the version.\n"
+          "Exit status: 0 success, 1 input rejected, 2 bad usage, 3 the kernel faulted or hung, 4 a mismatch.\n",
+          stream);
+}
+
+static void command_print_help(const Command *command) {
+    printf("ptxvm %s: %s.\n\n", command->name, command->summary);
+    terminal_print(stdout, STYLE_BOLD, "Usage:");
+    printf(" ptxvm %s %s\n\n%s", command->name, command->operands, command->details);
+    options_print_help(stdout, command->options);
+    terminal_print(stdout, STYLE_BOLD, "\nExamples:\n");
+    fputs(command->examples, stdout);
+}
+
+static const Command *command_find(Scope *scope, const char *name) {
+    Suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (text_equals(commands[i]->name, name))
+            return commands[i];
+        suggestion_offer(&suggestion, commands[i]->name);
+    }
+    for (size_t i = 0; i < COUNT_OF(planned_commands); i++) {
+        if (text_equals(planned_commands[i], name)) {
+            scope_record(scope, STATUS_USAGE, "the %s command is not supported yet", name);
+            return NULL;
+        }
+    }
+    if (path_has_extension(name, ".ptx"))
+        suggestion.best = scope_format(scope, "run %s", name);
+    scope_record(scope, STATUS_USAGE, "unknown command '%s'%s", name,
+                 suggestion.best ? suggestion_text(scope, &suggestion, "ptxvm ") : "; 'ptxvm --help' lists them");
+    return NULL;
+}
+
+static int words_obey(Scope *scope, char **words) {
+    if (!words[0]) {
+        overview_print(stderr);
+        return STATUS_USAGE;
+    }
+    if (text_equals(words[0], "--version")) {
+        printf("ptxvm %s\n", ptxvm_version());
+        return STATUS_OK;
+    }
+    bool wants_help = text_equals(words[0], "help") || text_equals(words[0], "--help") || text_equals(words[0], "-h");
+    if (wants_help && !words[1]) {
+        overview_print(stdout);
+        return STATUS_OK;
+    }
+    words += wants_help;
+    const Command *command = command_find(scope, words[0]);
+    CommandLine line;
+    if (!command || !command_line_parse(scope, command->options, command->operand_rule, words + 1, &line))
+        return scope->status;
+    if (!wants_help && !line.wants_help)
+        return command->run(scope, &line);
+    command_print_help(command);
+    return STATUS_OK;
+}
+
+int main(int argc, char **argv) {
+    Scope scope = scope_open();
+    int status = words_obey(&scope, argv + (argc > 0));
+    if (status == STATUS_OK && (fflush(stdout) != 0 || ferror(stdout))) {
+        scope_record(&scope, STATUS_REJECTED, "cannot write to stdout: %s", strerror(errno));
+        status = scope.status;
+    }
+    if (status != STATUS_OK && scope.problem)
+        terminal_complain("error", scope.problem);
+    scope_close(&scope);
+    return status;
+}

@@ -1,0 +1,26 @@
+/* file.h: reads and writes whole files. */
+#pragma once
+
+#include <stdio.h>
+
+#include "tools/support/scope.h"
+
+typedef struct File {
+    const char *path;
+    char *bytes; /* with a NUL after them */
+    size_t size;
+} File;
+
+/* The path "-" is stdin. */
+bool file_read(Scope *scope, const char *path, File *file);
+/* The bytes after a UTF-8 byte-order mark, if there is one. */
+char *file_text(const File *file);
+
+typedef void FileWriter(FILE *stream, const void *content);
+/* A regular file is replaced whole or not at all. */
+bool file_write(Scope *scope, const char *path, FileWriter *writer, const void *content);
+
+/* Ignores case. The extension includes its dot. */
+bool path_has_extension(const char *path, const char *extension);
+/* Where `path` leads from the folder that holds `neighbour`. */
+const char *path_beside(Scope *scope, const char *neighbour, const char *path);

@@ -1,0 +1,48 @@
+#include "tools/values/array.h"
+
+#include <math.h>
+
+bool array_create(Scope *scope, const ValueType *type, size_t count, Array *array) {
+    *array = (Array){type, count, scope_try_alloc(scope, count, type->size), {1, {count}}};
+    return array->bytes != NULL;
+}
+
+bool array_convert(Scope *scope, Array *array, const ValueType *type) {
+    if (array->type == type)
+        return true;
+    Array converted;
+    if (!array_create(scope, type, array->count, &converted))
+        return false;
+    for (size_t i = 0; i < array->count; i++) {
+        uint64_t bits = 0;
+        if (!value_convert(scope, type, array_number(array, i), &bits))
+            return scope_fail(scope, STATUS_REJECTED, "element %zu: %s", i, scope->problem);
+        array_set(&converted, i, bits);
+    }
+    converted.shape = array->shape;
+    *array = converted;
+    return true;
+}
+
+/* Positive if the numbers disagree. */
+static long double excess_error(long double got, long double want, Tolerance tolerance) {
+    if (got == want || (isnan(got) && isnan(want)))
+        return 0;
+    if (!isfinite(got) || !isfinite(want))
+        return INFINITY;
+    return fabsl(got - want) - (tolerance.absolute + tolerance.relative * fabsl(want));
+}
+
+Difference array_compare(const Array *got, const Array *want, Tolerance tolerance) {
+    Difference difference = {0};
+    long double worst = 0;
+    for (size_t i = 0; i < got->count; i++) {
+        long double excess = excess_error(array_number(got, i), array_number(want, i), tolerance);
+        difference.count += excess > 0;
+        if (excess > worst) {
+            worst = excess;
+            difference.worst = i;
+        }
+    }
+    return difference;
+}
