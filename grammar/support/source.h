@@ -27,5 +27,13 @@ Place source_place(const Source *source, uint32_t offset);
 /* A line without its line ending; empty if there is no such line. */
 Span source_line(const Source *source, uint32_t line);
 
+static inline uint32_t span_end(Span span) {
+    return span.offset + span.length;
+}
+/* From the start of one to the end of the other. */
+static inline Span span_join(Span first, Span last) {
+    return (Span){first.offset, span_end(last) - first.offset};
+}
+
 /* The arguments for a "%.*s" that prints a span. */
 #define SPAN_TEXT(source, span) (int)(span).length, (source)->text + (span).offset

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from vocabulary import Meaning, meaning_of
@@ -124,7 +124,9 @@ class Pattern:
         return other.is_open or all(slot.is_optional or not other.words.isdisjoint(slot.words) for slot in self.slots)
 
     def overlap(self, other: Pattern) -> Words | None:
-        """A list of modifiers that both accept, if there is one."""
+        """A list of modifiers that both accept, if there is one. Two open patterns count only their own words."""
+        if self.is_open and other.is_open:
+            return replace(self, is_open=False).overlap(replace(other, is_open=False))
 
         def extend(words: Words) -> Words | None:
             mine, theirs = self.place(words), other.place(words)

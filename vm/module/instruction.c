@@ -1,0 +1,158 @@
+/* instruction.c: lines up an instruction's operands with those of its form. */
+#include "vm/module/mnemonic.h"
+#include "vm/module/operand.h"
+
+enum { CALL_OPERANDS = 3, WARP_THREADS = 32 };
+
+void instruction_lacks_support(Checker *checker, Span span, const char *what) {
+    const Mnemonic *original = checker->op->mnemonic;
+    if (!original->form->is_implemented)
+        return;
+    WARNING(checker, span, "%s is not implemented; a launch that reaches this %s will fail", what, original->text);
+    Form *form = arena_copy(checker->arena, original->form, sizeof *form);
+    form->is_implemented = false;
+    form->action = ACTION_NONE;
+    Mnemonic mnemonic = {arena_format(checker->arena, "%s with %s", original->text, what), form, original->mods};
+    checker->op->mnemonic = arena_copy(checker->arena, &mnemonic, sizeof mnemonic);
+}
+
+static void read_guard(Checker *checker, const Node *guard, Op *op) {
+    Symbol *symbol = scope_resolve(checker, guard, "register");
+    if (!symbol)
+        return;
+    if (symbol->kind != SYMBOL_REGISTER || symbol->type != TYPE_PRED) {
+        ERROR(checker, guard->span, "a guard must be a .pred register, but %s is %s", guard->name->text,
+              symbol_describe(checker, symbol));
+        return;
+    }
+    op->guard = operand_of_register(checker, symbol, guard->span, TYPE_PRED).index;
+    op->guard_negated = guard->sign != 0;
+}
+
+static Operand read_label(Checker *checker, const Node *node, SymbolKind kind) {
+    const char *expected = kind == SYMBOL_LABEL ? "a label" : "a .branchtargets list declared above";
+    if (node->kind != NODE_NAME || node->sign)
+        return operand_reject(checker, node, expected, NULL);
+    const Symbol *symbol = scope_resolve(checker, node, kind == SYMBOL_LABEL ? "label" : ".branchtargets list");
+    if (!symbol)
+        return FAULTY;
+    if (symbol->kind != kind)
+        return operand_reject(checker, node, expected, symbol_describe(checker, symbol));
+    if (kind == SYMBOL_LABEL)
+        return (Operand){.kind = OPERAND_LABEL, .index = symbol->index};
+    return operand_vector(TYPE_NONE, symbol->targets, symbol->index);
+}
+
+static Operand read_value(Checker *checker, const Node *node, const FormOperand *wanted, Type type) {
+    Want want = {type, wanted->flags};
+    if (want.flags & TAKES_PACK)
+        return vector_read_packed(checker, node, want);
+    if (want.flags & TAKES_VECTOR) {
+        unsigned count = checker->op->mnemonic->mods.vector;
+        if (count > 0)
+            return vector_read(checker, node, want, count);
+        if (node->kind == NODE_BRACES && node->descendants == 1)
+            node++;
+    }
+    if (want.flags & TAKES_LIMITS && node_is_integer(node) &&
+        (node->value < wanted->low || node->value > wanted->high)) {
+        const char *format = wanted->low == wanted->high ? "%u" : "a value from %u to %u";
+        return operand_reject(checker, node, arena_format(checker->scratch, format, wanted->low, wanted->high), NULL);
+    }
+    return operand_read_scalar(checker, node, want);
+}
+
+static Operand read_operand(Checker *checker, const Node *node, const FormOperand *wanted, Type type) {
+    switch (wanted->role) {
+    case ROLE_ADDRESS: return address_read(checker, node);
+    case ROLE_LABEL: return read_label(checker, node, SYMBOL_LABEL);
+    case ROLE_TARGETS: return read_label(checker, node, SYMBOL_BRANCH_TARGETS);
+    case ROLE_ANY: return vector_read_any(checker, node, wanted->flags);
+    default: return read_value(checker, node, wanted, type);
+    }
+}
+
+static void mark_written(Operand *operand) {
+    operand->is_written = true;
+    for (uint32_t i = 0; operand->kind == OPERAND_VECTOR && i < operand->count; i++)
+        mark_written((Operand *)&operand->items[i]); /* made for this operand alone */
+}
+
+/* The rules that tie an operand to more than its own place in the form. */
+static void check_combination(Checker *checker, const Operand *operands, const Node *const *nodes) {
+    const Mnemonic *mnemonic = checker->op->mnemonic;
+    Action action = mnemonic->form->action;
+    if (action == ACTION_MOVE && !mnemonic->mods.vector && nodes[0]->descendants > 1 && nodes[1]->descendants > 1) {
+        operand_reject(checker, nodes[1], "one value to unpack", NULL);
+    } else if (action == ACTION_BARRIER || action == ACTION_BARRIER_REDUCE) {
+        unsigned count = action == ACTION_BARRIER ? 1 : 2;
+        if (operands[count].kind == OPERAND_IMMEDIATE && operands[count].value % WARP_THREADS != 0)
+            operand_reject(checker, nodes[count], "a number of threads that is a multiple of 32", NULL);
+    } else if (action == ACTION_ALLOCA && operands[2].value & (operands[2].value - 1)) {
+        operand_reject(checker, nodes[2], "an alignment that is a power of two", NULL);
+    }
+}
+
+/* `spare` is how many optional operands were written. */
+static void read_operands(Checker *checker, const Spelling *spelling, const Node *node, const Node *end, unsigned spare,
+                          Operand *operands) {
+    const Form *form = spelling->mnemonic->form;
+    const Node *nodes[FORM_MAX_OPERANDS];
+    for (unsigned i = 0; i < form->operand_count; i++) {
+        const FormOperand *wanted = &form_operands(form)[i];
+        bool is_required = spelling->required >> i & 1, has_bar = node < end && node->is_joined;
+        nodes[i] = node;
+        if (wanted->flags & TAKES_JOINED) {
+            if (is_required && !has_bar) {
+                operand_reject(checker, nodes[i - 1], "two destinations joined by '|'", NULL);
+                return;
+            }
+            if (!has_bar)
+                continue;
+        } else if (has_bar) {
+            break;
+        } else if (!is_required) {
+            if (spare == 0 || spelling->excluded >> i & 1)
+                continue;
+            spare--;
+        }
+        operands[i] = read_operand(checker, node, wanted, spelling->types[i]);
+        if (operands[i].kind == OPERAND_ABSENT)
+            return;
+        if (wanted->flags & TAKES_WRITTEN)
+            mark_written(&operands[i]);
+        node = node_after(node);
+    }
+    if (node < end)
+        ERROR(checker, node->span, "%s takes no second destination, as in |%.*s", spelling->mnemonic->text,
+              NODE_TEXT(checker, node));
+    else if (form->action != ACTION_LANE)
+        check_combination(checker, operands, nodes);
+}
+
+void instruction_read(Checker *checker, const Node *node, Op *op) {
+    const Node *first = node + 1, *end = node_after(node);
+    *op = (Op){.span = node->span, .guard = NO_INDEX, .loc = checker->loc};
+    checker->op = op;
+    if (first < end && first->kind == NODE_GUARD)
+        read_guard(checker, first++, op);
+    uint32_t count = 0;
+    for (const Node *operand = first; operand < end; operand = node_after(operand))
+        count += !operand->is_joined;
+    const Spelling *spelling = mnemonic_match(checker, node, count);
+    if (!spelling)
+        return;
+    op->mnemonic = spelling->mnemonic;
+    bool is_call = op->mnemonic->form->action == ACTION_CALL;
+    op->operand_count = is_call ? CALL_OPERANDS : op->mnemonic->form->operand_count;
+    Operand *operands = ARENA_NEW(checker->arena, Operand, op->operand_count);
+    op->operands = operands;
+    if (is_call) {
+        call_read(checker, first, end, operands);
+        mark_written(&operands[0]);
+    } else {
+        read_operands(checker, spelling, first, end, count - spelling->least_operands, operands);
+    }
+    if (spelling->is_too_wide)
+        instruction_lacks_support(checker, node->span, "a 256-bit vector");
+}
