@@ -1,15 +1,20 @@
 #include "tools/support/scope.h"
 
-#include <libiberty/libiberty.h>
 #include <libiberty/objalloc.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+static _Noreturn void memory_exhausted(void) {
+    fputs("ptxvm: error: out of memory\n", stderr);
+    exit(STATUS_REJECTED);
+}
+
 Scope scope_open(void) {
     Scope scope = {.memory = objalloc_create()};
     if (!scope.memory)
-        xmalloc_failed(sizeof *scope.memory);
+        memory_exhausted();
     return scope;
 }
 
@@ -36,7 +41,7 @@ static void *scope_reserve(Scope *scope, size_t count, size_t size) {
 void *scope_alloc(Scope *scope, size_t count, size_t size) {
     void *memory = scope_reserve(scope, count, size);
     if (!memory)
-        xmalloc_failed(count * size);
+        memory_exhausted();
     return memory;
 }
 
@@ -57,10 +62,17 @@ char *scope_take(Scope *scope, char *text) {
     return copy;
 }
 
+char *scope_format_list(Scope *scope, const char *format, va_list arguments) {
+    char *text = NULL;
+    if (vasprintf(&text, format, arguments) < 0)
+        memory_exhausted();
+    return scope_take(scope, text);
+}
+
 char *scope_format(Scope *scope, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *text = scope_take(scope, xvasprintf(format, arguments));
+    char *text = scope_format_list(scope, format, arguments);
     va_end(arguments);
     return text;
 }
@@ -78,7 +90,7 @@ const char *scope_join(Scope *scope, const char *list, const char *item) {
 void scope_record(Scope *scope, Status status, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    scope->problem = scope_take(scope, xvasprintf(format, arguments));
+    scope->problem = scope_format_list(scope, format, arguments);
     scope->status = status;
     va_end(arguments);
 }

@@ -3,6 +3,7 @@
  * - A function that takes a scope and returns false or NULL has recorded a problem in it, and has printed nothing. */
 #pragma once
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -26,6 +27,7 @@ void scope_close(Scope *scope);
 /* Zeroed memory. These end the process if there is none, so data of a size that the user chose uses scope_try_alloc. */
 void *scope_alloc(Scope *scope, size_t count, size_t size);
 PRINTF_LIKE(2) char *scope_format(Scope *scope, const char *format, ...);
+char *scope_format_list(Scope *scope, const char *format, va_list arguments);
 char *scope_copy(Scope *scope, const char *text, size_t length);
 /* Copies a string from malloc, and frees it. NULL stays NULL. */
 char *scope_take(Scope *scope, char *text);
