@@ -21,8 +21,7 @@ Test(files, text_reads_alike_however_it_is_saved) {
         "1.5,-2\n1000,0.25\n",
         "1.5\r\n-2\r\n1000\r\n0.25",
         "1.5\r-2\r1e3\r.25\r",
-        "\xef\xbb\xbf"
-        "1.5, -2,\n1000, 0.25,\n",
+        "\ufeff1.5, -2,\n1000, 0.25,\n",
         "1.5;-2\n\n;\n1000;0.25\n  \n",
         "1.5\t-2\n1000\t0.25\n",
         "  1.5   -2\n 1000 0.25  \n",
@@ -33,8 +32,7 @@ Test(files, text_reads_alike_however_it_is_saved) {
         "x;y\n1,5;-2\n1.000;0,25\n",
         "1,5\t-2\n1 000\t0,25\n",
         "\"1,5\",\"-2\"\n\"1000\",\"0,25\"\n",
-        "1.5,\xe2\x88\x92"
-        "2\n\"1,000\",0.25\n",
+        "1.5,\u22122\n\"1,000\",0.25\n",
         "x\n1,5\n-2\n1000\n0,25\n",
         "sep=;\n1,5\n-2\n1000\n0,25\n",
         ",1.5,,-2\n,1000,,0.25\n",
@@ -43,11 +41,7 @@ Test(files, text_reads_alike_however_it_is_saved) {
         write_text("a.CSV", texts[i]);
         cr_expect_str_eq(loaded("a.CSV", "f32"), "1.5 -2 1000 0.25", "%s\ngave %s", texts[i], loaded("a.CSV", "f32"));
     }
-    write_bytes("a.txt",
-                "\xff\xfe"
-                "1\0\t\0"
-                "2\0\r\0\n\0",
-                12);
+    write_bytes("a.txt", "\377\3761\0\t\0002\0\r\0\n\0", 12);
     cr_expect_str_eq(loaded("a.txt", "u8"), "1 2");
 }
 
@@ -69,7 +63,9 @@ Test(files, commas_are_read_by_the_evidence) {
 Test(files, doubtful_text_is_refused_with_the_cause) {
     static const char *const rows[][2] = {
         {"1,5\n2,5\n", "a.csv:1: '1,5' may be one number or 2"},
-        {"\"1,234\",5\n", "a.csv:1: the comma in '1,234' may mark decimals or thousands"},
+        {"\"1,234\",5\n", "a.csv:1: the mark in '1,234' may be for decimals or thousands"},
+        {"1;2\n4.000;5\n", "a.csv:2: the mark in '4.000'"},
+        {"about 1.5\n2\n", "a.csv:1: 'about 1.5' is not a number"},
         {"1,5;2.5\n", "a.csv:1: '2.5' does not use ','"},
         {"1,2,3\n4,,6\n", "a.csv:2: column 2 has no value"},
         {"a,b,c\n1,2,3\n4,5\n", "a.csv:3: column 3 has no value"},

@@ -62,7 +62,10 @@ static bool sheet_check_header(const Sheet *sheet) {
         return sheet_fail(sheet, header,
                           "the first column has no heading, so it may be an index; name it or remove it");
     const char *first = header->cells[row_margin(header)];
-    if (cell_is_numeric(header->cells[header->count - 1]) && !text_after(first, "#"))
+    const char *last = header->cells[header->count - 1], *last_word = strrchr(last, ' ');
+    bool ends_in_value =
+        cell_is_numeric(last) || (last_word && strchr(last_word, '.') && cell_is_numeric(last_word + 1));
+    if (ends_in_value && !text_after(first, "#"))
         return sheet_fail(sheet, header, "'%s' is not a number; if this line is a title, start it with '# '", first);
     return true;
 }
@@ -120,6 +123,14 @@ static bool sheet_settle_commas(Sheet *sheet) {
                       row_join(sheet->scope, split), split->count);
 }
 
+/* Where no number shows which mark is for decimals, semicolons between cells suggest the comma. Anywhere else it is the
+ * point, and a comma among integers can only mark thousands. */
+static bool mark_is_in_doubt(const Sheet *sheet, const char *cell) {
+    if (sheet->table.separator == ';')
+        return strchr(cell, '.');
+    return strchr(cell, ',') && sheet->type->kind == VALUE_FLOAT;
+}
+
 /* The first number that only one decimal mark explains decides for the file. */
 static bool sheet_find_decimal_mark(const Sheet *sheet, char *mark) {
     const Row *doubtful_row = NULL;
@@ -131,17 +142,16 @@ static bool sheet_find_decimal_mark(const Sheet *sheet, char *mark) {
                 *mark = allows_point ? '.' : ',';
                 return true;
             }
-            if (allows_comma && !doubtful && strchr(row->cells[i], ',')) {
+            if (allows_comma && !doubtful && mark_is_in_doubt(sheet, row->cells[i])) {
                 doubtful_row = row;
                 doubtful = row->cells[i];
             }
         }
     }
-    *mark = doubtful && sheet->table.separator == ';' ? ',' : '.';
-    if (!doubtful || *mark == ',' || sheet->type->kind != VALUE_FLOAT)
-        return true;
-    return sheet_fail(sheet, doubtful_row, "the comma in '%s' may mark decimals or thousands; use a point, or no mark",
-                      doubtful);
+    *mark = sheet->table.separator == ';' && sheet->type->kind == VALUE_FLOAT ? ',' : '.';
+    return !doubtful ||
+           sheet_fail(sheet, doubtful_row,
+                      "the mark in '%s' may be for decimals or thousands; drop it, or add a fourth decimal", doubtful);
 }
 
 /* Rows of a plain list may have any lengths. Under a header, or with a gap inside, they are a table, in which a missing
