@@ -17,7 +17,7 @@ ALWAYS_INLINE uint64_t xor_bits(MAYBE_UNUSED Mods mods, uint64_t a, uint64_t b) 
 }
 
 ALWAYS_INLINE uint64_t not_bits(Mods mods, uint64_t a) {
-    return mods.types[0] == TYPE_PRED ? a ^ 1 : ~a;
+    return mods.types[0] == TYPE_PRED ? a ^ 1 : word_invert(mods.types[0], a);
 }
 
 ALWAYS_INLINE uint64_t is_zero(MAYBE_UNUSED Mods mods, uint64_t a) {
@@ -126,7 +126,7 @@ ALWAYS_INLINE uint64_t find_nth_set(MAYBE_UNUSED Mods mods, uint64_t mask, uint6
 /* Fields */
 
 ALWAYS_INLINE uint64_t low_ones(Type type, uint32_t count) {
-    return ~word_shift_left(type, UINT64_MAX, count);
+    return word_invert(type, word_shift_left(type, UINT64_MAX, count));
 }
 
 /* The low `count` bits of a value, extended as the type says. */

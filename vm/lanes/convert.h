@@ -10,9 +10,9 @@
 ALWAYS_INLINE uint64_t cvt_int(Mods mods, uint64_t a) {
     Type to = mods.types[0], from = mods.types[1];
     if (has(mods, FLAG_SAT) && type_lowest(to) > type_lowest(from))
-        a = word_select(from, word_less(from, a, (uint64_t)type_lowest(to)), (uint64_t)type_lowest(to), a);
+        a = type_extend(from, word_max(from, a, (uint64_t)type_lowest(to)));
     if (has(mods, FLAG_SAT) && type_highest(to) < type_highest(from))
-        a = word_select(from, word_less(from, type_highest(to), a), type_highest(to), a);
+        a = type_extend(from, word_min(from, a, type_highest(to)));
     return type_extend(to, a);
 }
 
@@ -33,14 +33,21 @@ ALWAYS_INLINE uint64_t cvt_pack_onto(Mods mods, uint64_t a, uint64_t b, uint64_t
 
 /* Integer to float */
 
+/* Converts from the narrowest C type that holds the value, which is the one that vector units convert best. */
+#define INT_AS(Float, type, value)                   \
+    ((type) == TYPE_U64   ? (Float)(value)           \
+     : (type) == TYPE_S64 ? (Float)(int64_t)(value)  \
+     : (type) == TYPE_U32 ? (Float)(uint32_t)(value) \
+                          : (Float)(int32_t)(value))
+
 ALWAYS_INLINE uint64_t cvt_from_int(Mods mods, uint64_t a) {
     Type to = mods.types[0], from = mods.types[1];
     bool negative = type_is_signed(from) && (int64_t)a < 0;
     if (has(mods, FLAG_SAT))
         return negative || a == 0 ? 0 : format_one(type_format(to));
     if (mods.round == ROUND_RN && to == TYPE_F64)
-        return f64_bits(from == TYPE_U64 ? (double)a : (double)(int64_t)a);
-    float nearest = from == TYPE_U64 ? (float)a : (float)(int64_t)a;
+        return f64_bits(INT_AS(double, from, a));
+    float nearest = INT_AS(float, from, a);
     if (mods.round == ROUND_RN && to == TYPE_F32)
         return f32_bits(nearest);
     /* An integer that f32 rounds is far beyond the range of f16. */

@@ -91,14 +91,13 @@ ALWAYS_INLINE uint64_t fma_half(Mods mods, uint64_t a, uint64_t b, uint64_t c) {
     return half_map(mods, HALF_FMA, a, b, c);
 }
 
-/* The assembler takes `.rz`, `.rm` and `.rp` on bf16, which the manual does not list, and rounds to nearest. For one
- * value it also loses the type, so the GPU takes the bits as f16. */
-ALWAYS_INLINE uint64_t fma_bf16_directed(Mods mods, uint64_t a, uint64_t b, uint64_t c) {
-    if (mods.types[0] == TYPE_BF16) {
-        mods.types[0] = TYPE_F16;
-        mods.flags &= has(mods, FLAG_OOB) ? 0 : FLAG_RELU;
-    }
-    return fma_half(mods, a, b, c);
+/* The assembler takes `.rz`, `.rm` and `.rp` on bf16, which the manual does not list. For a pair it ignores them. For
+ * one value it takes the bits as f16, rounds so to f32 and then to nearest, and ignores the other modifiers. */
+ALWAYS_INLINE uint64_t fma_bf16_directed(MAYBE_UNUSED Mods mods, uint64_t a, uint64_t b, uint64_t c) {
+    Format f16 = type_format(TYPE_F16), f32 = type_format(TYPE_F32);
+    float x = f32_value(format_convert(f32, f16, ROUND_RN, a)), y = f32_value(format_convert(f32, f16, ROUND_RN, b));
+    float value = __builtin_fmaf(x, y, f32_value(format_convert(f32, f16, ROUND_RN, c)));
+    return value != value ? HALF_NAN : format_convert(f16, f32, ROUND_RN, f32_bits(value));
 }
 
 ALWAYS_INLINE uint64_t min_half(Mods mods, uint64_t a, uint64_t b) {

@@ -26,17 +26,17 @@ ALWAYS_INLINE uint64_t add_int_pair(MAYBE_UNUSED Mods mods, uint64_t a, uint64_t
     return word_from_halves(((uint32_t)a >> 16) + ((uint32_t)b >> 16), (uint32_t)(a + b));
 }
 
-ALWAYS_INLINE uint64_t neg_int(MAYBE_UNUSED Mods mods, uint64_t a) {
-    return -a;
+ALWAYS_INLINE uint64_t neg_int(Mods mods, uint64_t a) {
+    return word_negate(mods.types[0], a);
 }
 
 ALWAYS_INLINE uint64_t abs_int(Mods mods, uint64_t a) {
-    return word_select(mods.types[0], word_less(mods.types[0], a, 0), -a, a);
+    return word_select(mods.types[0], word_less(mods.types[0], a, 0), neg_int(mods, a), a);
 }
 
 ALWAYS_INLINE uint64_t int_extreme(Mods mods, Type type, bool greater, uint64_t a, uint64_t b) {
-    uint64_t chosen = word_select(type, greater ? word_less(type, b, a) : word_less(type, a, b), a, b);
-    return has(mods, FLAG_RELU) ? word_select(type, word_less(type, chosen, 0), 0, chosen) : chosen;
+    uint64_t chosen = greater ? word_max(type, a, b) : word_min(type, a, b);
+    return has(mods, FLAG_RELU) ? word_max(type, chosen, 0) : chosen;
 }
 
 ALWAYS_INLINE uint64_t min_int(Mods mods, uint64_t a, uint64_t b) {
@@ -62,7 +62,7 @@ ALWAYS_INLINE uint64_t max_int_pair(Mods mods, uint64_t a, uint64_t b) {
 }
 
 ALWAYS_INLINE uint64_t sad_int(Mods mods, uint64_t a, uint64_t b, uint64_t c) {
-    return word_select(mods.types[0], word_less(mods.types[0], a, b), b - a, a - b) + c;
+    return max_int(mods, a, b) - min_int(mods, a, b) + c;
 }
 
 /* Products */
@@ -155,8 +155,9 @@ ALWAYS_INLINE uint64_t addc_int(MAYBE_UNUSED Mods mods, uint64_t a, uint64_t b, 
 }
 
 ALWAYS_INLINE uint64_t addc_carry(Mods mods, uint64_t a, uint64_t b, uint64_t carry) {
-    uint64_t carries = (a & b) | ((a | b) & ~(a + b + carry));
-    return type_is_wide(mods.types[0]) ? (int64_t)carries < 0 : (int32_t)carries < 0;
+    Type type = mods.types[0];
+    uint64_t carries = (a & b) | ((a | b) & word_invert(type, a + b + carry));
+    return type_is_wide(type) ? (int64_t)carries < 0 : (int32_t)carries < 0;
 }
 
 ALWAYS_INLINE uint64_t add_carry(Mods mods, uint64_t a, uint64_t b) {
@@ -164,11 +165,11 @@ ALWAYS_INLINE uint64_t add_carry(Mods mods, uint64_t a, uint64_t b) {
 }
 
 ALWAYS_INLINE uint64_t subc_int(Mods mods, uint64_t a, uint64_t b, uint64_t carry) {
-    return addc_int(mods, a, ~b, carry);
+    return addc_int(mods, a, word_invert(mods.types[0], b), carry);
 }
 
 ALWAYS_INLINE uint64_t subc_carry(Mods mods, uint64_t a, uint64_t b, uint64_t carry) {
-    return addc_carry(mods, a, ~b, carry);
+    return addc_carry(mods, a, word_invert(mods.types[0], b), carry);
 }
 
 ALWAYS_INLINE uint64_t sub_carry(Mods mods, uint64_t a, uint64_t b) {

@@ -6,11 +6,15 @@ lane_code = custom_target('lane_code',
 )
 
 isa_headers = isa_dep.partial_dependency(includes: true, sources: true)
+# These passes of gcc turn a lane function's selections into branches and duplicated work, which it vectorises badly.
+keep_selections = cc.get_supported_arguments('-fno-thread-jumps', '-fno-tree-pre', '-fno-tree-sink')
+
 handler_libs = []
 foreach level, flags : cpu_levels
   handler_libs += static_library('handlers_' + level, lane_code[1], lane_code[2], lane_code[3],
-    c_args: flags + ['-DCPU_LEVEL=' + level], dependencies: isa_headers, pic: true)
+    c_args: flags + keep_selections + ['-DCPU_LEVEL=' + level], dependencies: isa_headers, pic: true)
 endforeach
 
-lanes_lib = static_library('lanes', 'lanes.c', lane_code[0], link_whole: handler_libs, dependencies: isa_dep, pic: true)
+lanes_lib = static_library('lanes', 'lanes.c', 'sfu_tables.c', lane_code[0],
+  link_whole: handler_libs, dependencies: isa_dep, pic: true)
 lanes_dep = declare_dependency(link_with: lanes_lib, dependencies: [isa_dep, libm])

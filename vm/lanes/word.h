@@ -29,7 +29,28 @@ ALWAYS_INLINE bool word_less(Type type, uint64_t a, uint64_t b) {
 }
 
 ALWAYS_INLINE uint64_t word_select(Type type, bool first, uint64_t a, uint64_t b) {
-    return type_is_wide(type) ? (first ? a : b) : (first ? (uint32_t)a : (uint32_t)b);
+    if (type_is_wide(type))
+        return first ? a : b;
+    uint32_t chosen = first ? (uint32_t)a : (uint32_t)b;
+    return chosen;
+}
+
+ALWAYS_INLINE uint64_t word_min(Type type, uint64_t a, uint64_t b) {
+    return word_select(type, word_less(type, a, b), a, b);
+}
+
+ALWAYS_INLINE uint64_t word_max(Type type, uint64_t a, uint64_t b) {
+    return word_select(type, word_less(type, b, a), a, b);
+}
+
+ALWAYS_INLINE uint64_t word_invert(Type type, uint64_t value) {
+    uint32_t narrow = ~(uint32_t)value;
+    return type_is_wide(type) ? ~value : narrow;
+}
+
+ALWAYS_INLINE uint64_t word_negate(Type type, uint64_t value) {
+    uint32_t narrow = -(uint32_t)value;
+    return type_is_wide(type) ? -value : narrow;
 }
 
 ALWAYS_INLINE int64_t word_clamp(int64_t value, int64_t lowest, int64_t highest) {
@@ -40,10 +61,14 @@ ALWAYS_INLINE int64_t word_saturate(Type type, int64_t value) {
     return word_clamp(value, type_lowest(type), (int64_t)type_highest(type));
 }
 
+ALWAYS_INLINE uint64_t wide_count_mask(uint32_t count) {
+    return (uint64_t)(((int64_t)count - 64) >> 63);
+}
+
 /* A count of the type's width or more shifts every bit out. */
 ALWAYS_INLINE uint64_t word_shift_left(Type type, uint64_t value, uint32_t count) {
     if (type_is_wide(type))
-        return (value << ((uint64_t)count & 63)) & -(uint64_t)((uint64_t)count < 64);
+        return (value << (count & 63)) & wide_count_mask(count);
     return ((uint32_t)value << (count & 31)) & -(uint32_t)(count < 32);
 }
 
@@ -53,7 +78,7 @@ ALWAYS_INLINE uint64_t word_shift_right(Type type, uint64_t value, uint32_t coun
     if (type_is_signed(type))
         return (uint32_t)((int32_t)value >> (count < 31 ? count : 31));
     if (type_is_wide(type))
-        return (value >> ((uint64_t)count & 63)) & -(uint64_t)((uint64_t)count < 64);
+        return (value >> (count & 63)) & wide_count_mask(count);
     return ((uint32_t)value >> (count & 31)) & -(uint32_t)(count < 32);
 }
 
