@@ -58,16 +58,20 @@ static inline int64_t video_operate(Mods mods, Opcode opcode, int64_t a, int64_t
     }
 }
 
+ALWAYS_INLINE bool video_is_shift(Opcode opcode) {
+    return opcode == OPCODE_VSHL || opcode == OPCODE_VSHR;
+}
+
 /* A shift saturates its low 34 bits to a word, whatever is selected. For the others, a negative value saturates to
  * the top of a selected part, and an unsigned word has no upper limit. */
 ALWAYS_INLINE int64_t video_saturate(Mods mods, Opcode opcode, int64_t value, unsigned bytes) {
-    if (opcode == OPCODE_VSHL || opcode == OPCODE_VSHR)
+    if (video_is_shift(opcode))
         return word_saturate(mods.types[0], (int64_t)field_extend(TYPE_S64, (uint64_t)value, 34));
     if (bytes != SELECT_WORD) {
         uint64_t highest = type_highest(video_type(8 * ones_in_word(bytes), video_is_signed(mods, 0)));
         return (uint64_t)value < highest ? value : (int64_t)highest;
     }
-    return video_is_signed(mods, 0) ? word_saturate(TYPE_S32, value) : value < 0 ? 0 : (uint32_t)value;
+    return video_is_signed(mods, 0) ? word_saturate(TYPE_S32, value) : value < 0 ? 0 : value;
 }
 
 static inline int64_t video_scalar(Mods mods, Opcode opcode, uint32_t a, uint32_t b, Selectors selectors) {
@@ -88,13 +92,13 @@ ALWAYS_INLINE uint64_t video_merged(Mods mods, Opcode opcode, uint64_t a, uint64
                     bytes == SELECT_HIGH_HALF ? value : value << place, c);
 }
 
-/* A sum or difference is cut to a signed word before it is compared with c. */
+/* A sum, a difference or a saturated shift is cut to a signed word before it is compared with c. */
 ALWAYS_INLINE uint64_t video_combined(Mods mods, Opcode opcode, uint64_t a, uint64_t b, uint64_t c,
                                       uint64_t selectors) {
     uint64_t value = video_plain(mods, opcode, a, b, selectors);
     if (mods.combine == COMBINE_ADD)
         return value + c;
-    if (opcode == OPCODE_VADD || opcode == OPCODE_VSUB)
+    if (opcode == OPCODE_VADD || opcode == OPCODE_VSUB || (video_is_shift(opcode) && has(mods, FLAG_SAT)))
         value = type_extend(TYPE_S32, value);
     bool is_less = word_less(video_is_signed(mods, 0) ? TYPE_S64 : TYPE_U64, value, c);
     return is_less == (mods.combine == COMBINE_MIN) ? value : c;
