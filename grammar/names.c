@@ -3,7 +3,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { FIRST_CAPACITY = 128 };
+enum { FIRST_CAPACITY = 256 };
 
 static uint64_t mix(uint64_t hash, uint64_t word) {
     return (hash ^ hash >> 29 ^ word) * 0x9e3779b97f4a7c15;
@@ -35,7 +35,7 @@ static uint32_t first_slot(const Names *names, uint64_t hash) {
     return (uint32_t)((hash >> 32) * names->capacity >> 32);
 }
 
-static void grow(Names *names) {
+__attribute__((noinline)) static void grow(Names *names) {
     Names old = *names;
     names->capacity = old.capacity ? old.capacity * 2 : FIRST_CAPACITY;
     names->slots = ARENA_NEW(names->arena, NameSlot, names->capacity);
@@ -55,7 +55,7 @@ static bool holds(const NameSlot *slot, uint64_t hash, const char *text, size_t 
 }
 
 Name *names_intern(Names *names, const char *text, size_t length) {
-    if (names->count >= names->capacity / 2)
+    if (names->count >= names->capacity / 3)
         grow(names);
     uint64_t hash = hash_text(text, length);
     uint32_t at = first_slot(names, hash);

@@ -1,46 +1,53 @@
 #include "grammar/parser.h"
 
+#include "grammar/constant.h"
 #include "grammar/ptx.h"
 
 #include <string.h>
 
 enum { LONGEST_MNEMONIC = 512 };
 
-Token parser_wrap(Parser *parser, Node parent, Token children) {
-    parent.descendants = parser->nodes.count - children.node;
-    parser_add(parser, parent);
-    Node *first = parser_node(parser, children);
-    memmove(first + 1, first, parent.descendants * sizeof *first);
-    *first = parent;
-    return (Token){.span = parent.span, .node = children.node};
+size_t parser_wrap(Parser *parser, size_t first, NodeKind kind, Extent extent, Name *name, uint64_t value) {
+    size_t last = parser_add(parser, kind, extent, name, value);
+    Node *nodes = parser->nodes.items;
+    memmove(&nodes[first + 1], &nodes[first], (last - first) * sizeof *nodes);
+    nodes[first] = (Node){.kind = kind, .name = name, .value = value};
+    parser_close(parser, first, extent);
+    return first;
 }
 
-Token parser_here(const Parser *parser) {
-    return (Token){.span = {parser->scanner.offset, 0}, .node = parser->nodes.count};
+void parser_fold(Parser *parser, size_t first, Extent extent, Node result) {
+    parser->nodes.count = (uint32_t)first;
+    parser_add(parser, result.kind, extent, NULL, result.value);
 }
 
-Token parser_add_modifier(Parser *parser, Token mnemonic, Token modifier) {
-    if (mnemonic.name->length < LONGEST_MNEMONIC) {
-        const char *text = arena_format(parser->arena, "%s%s", mnemonic.name->text, modifier.name->text);
-        mnemonic.name = names_intern(parser->scanner.names, text, strlen(text));
+uint64_t parser_take_integer(Parser *parser) {
+    const Node *constant = &parser->nodes.items[--parser->nodes.count];
+    return node_is_integer(constant) ? constant->value : constant_integer(parser->diags, *constant);
+}
+
+void parser_add_modifier(Parser *parser, size_t instruction, const Name *modifier) {
+    Name **name = &parser->nodes.items[instruction].name;
+    if ((*name)->length < LONGEST_MNEMONIC) {
+        const char *text = arena_format(parser->arena, "%s%s", (*name)->text, modifier->text);
+        *name = names_intern(parser->scanner.names, text, strlen(text));
     }
-    return phrase_extend(mnemonic, modifier);
 }
 
-Token parser_open_block(Parser *parser, Token brace) {
+size_t parser_open_block(Parser *parser, Extent brace) {
     if (parser->depth++ == 0) {
         parser->instruction_count = 0;
-        parser->body_brace = brace.span;
+        parser->body_brace = extent_span(brace);
     }
-    Token block = parser_add(parser, (Node){.kind = NODE_BLOCK, .span = brace.span});
-    parser_end_statement(parser, block);
+    size_t block = parser_add(parser, NODE_BLOCK, brace, NULL, 0);
+    parser_end_statement(parser, brace);
     return block;
 }
 
-Token parser_close_block(Parser *parser, Token block, Token brace) {
+void parser_close_block(Parser *parser, size_t block, Extent extent) {
     parser->depth--;
-    parser_node(parser, block)->value = parser->instruction_count;
-    return parser_close(parser, block, brace);
+    parser->nodes.items[block].value = parser->instruction_count;
+    parser_close(parser, block, extent);
 }
 
 void parser_deliver(Parser *parser) {
@@ -49,9 +56,9 @@ void parser_deliver(Parser *parser) {
     parser->nodes.count = parser->done.node_count = 0;
 }
 
-void parser_expect_word(Parser *parser, Token word, const char *expected) {
-    if (strcmp(word.name->text, expected) != 0)
-        diags_add(parser->diags, SEVERITY_ERROR, word.span, "expected %s, found '%s'", expected, word.name->text);
+void parser_expect_word(Parser *parser, const Name *word, Extent extent, const char *expected) {
+    if (strcmp(word->text, expected) != 0)
+        diags_add(parser->diags, SEVERITY_ERROR, extent_span(extent), "expected %s, found '%s'", expected, word->text);
 }
 
 bool ptx_parse(const Source *source, Names *names, Diags *diags, ItemReader *reader, void *context) {

@@ -3,8 +3,10 @@
 %define api.prefix {ptx_yy}
 %define api.pure full
 %define api.token.prefix {TOKEN_}
-%define api.value.type {Token}
+%define api.value.type {Meaning}
+%define api.location.type {Extent}
 %define parse.error custom
+%locations
 %param {Parser *p}
 %expect 0
 
@@ -20,39 +22,54 @@
 #define YYFREE(stack) ((void)(stack))
 #define YYMAXDEPTH 4000
 
-#define BINARY(symbol, left, right) constant_binary(p->diags, (symbol), (left), (right))
-#define NODE(node_kind, first, last, ...) \
-    ((Node){.kind = (node_kind), .span = span_join((first).span, (last).span), __VA_ARGS__})
+#define YYLLOC_DEFAULT(whole, parts, count) \
+    ((whole) = (count) ? extent_join(YYRHSLOC(parts, 1), YYRHSLOC(parts, count)) : YYRHSLOC(parts, 0))
 
-static inline int ptx_yylex(Token *token, Parser *p) {
+#define NODE(index) (p->nodes.items[index])
+#define LEAF(kind, extent) parser_add(p, (kind), (extent), NULL, 0)
+#define NAMED(kind, extent, name) parser_add(p, (kind), (extent), (name), 0)
+#define VALUED(kind, extent, value) parser_add(p, (kind), (extent), NULL, (value))
+#define WRAP(first, kind, extent) parser_wrap(p, (first), (kind), (extent), NULL, 0)
+#define UNARY(symbol, operand, extent) parser_fold(p, operand, extent, constant_unary(p->diags, symbol, NODE(operand)))
+#define BINARY(symbol, left, right, extent) \
+    parser_fold(p, left, extent, constant_binary(p->diags, symbol, NODE(left), NODE(right)))
+
+static inline int ptx_yylex(Meaning *meaning, Extent *extent, Parser *p) {
+    int kind = TOKEN_RECOVERED;
     if (p->recovery.is_due) {
         p->recovery.is_due = false;
-        return TOKEN_RECOVERED;
-    }
-    if (p->recovery.braces_due > 0) {
+    } else if (p->recovery.braces_due > 0) {
         p->recovery.braces_due--;
-        token->span = (Span){p->scanner.offset - 1, 1};
-        return '}';
+        kind = '}';
+    } else {
+        kind = scanner_next(&p->scanner, meaning);
     }
-    int kind = scanner_next(&p->scanner, token);
-    p->last_token = token->span;
+    *extent = extent_between(p->scanner.start, p->scanner.offset);
     return kind;
 }
 
 /* Bison calls this only when its stack is full. */
-static void ptx_yyerror(Parser *p, const char *message) {
+static void ptx_yyerror(const Extent *extent, Parser *p, const char *message) {
     (void)message;
-    diags_add(p->diags, SEVERITY_ERROR, p->last_token, "this is nested too deeply");
+    diags_add(p->diags, SEVERITY_ERROR, extent_span(*extent), "this is nested too deeply");
 }
 }
 
 %token END 0 "the end of the file"
-%token NAME "a name" DOTTED "a directive" INTEGER "an integer" FLOAT "a float" STRING "a string"
+%token <name> NAME "a name" DOTTED "a directive"
+%token <bits> SIGNED "an integer" UNSIGNED DOUBLE "a number such as 8.0" SINGLE
+%token STRING "a string"
 %token ADDRESS_SIZE ".address_size" ALIAS ".alias" ALIGN ".align" ATTRIBUTE ".attribute" ENTRY ".entry" FILE ".file"
 %token BRANCHTARGETS ".branchtargets" CALLPROTOTYPE ".callprototype" CALLTARGETS ".calltargets" FUNC ".func"
 %token LOC ".loc" PRAGMA ".pragma" SECTION ".section" TARGET ".target" VERSION ".version"
 %token INVALID STRAY OPEN_COMMENT /* what the scanner could not read */
 %token RECOVERED                  /* supplied after a syntax error, where the next statement seems to start */
+
+%type <bits> number function_keyword
+%type <node> name names integer integers position qualifiers qualifier attribute attribute_words attribute_word
+%type <node> declarator declared array initial_address braces initializers function_head function_start signature
+%type <node> parameter_list parameters parameter statements labels instruction guarded operands modified_name symbol
+%type <node> offset sink term scalar scalars bracket pair_member constant
 
 %right '?' ':'
 %left OR
@@ -65,112 +82,110 @@ static void ptx_yyerror(Parser *p, const char *message) {
 %left SHIFT_LEFT SHIFT_RIGHT
 %left '+' '-'
 %left '*' '/' '%'
-%precedence UNARY
+%precedence PREFIX
 
 %%
 
 module
-    : %empty                 { $$ = parser_here(p); }
-    | module item            { parser_end_statement(p, $item); parser_deliver(p); if (diags_are_full(p->diags)) YYABORT; }
+    : %empty
+    | module item { parser_end_statement(p, @item); parser_deliver(p); if (diags_are_full(p->diags)) YYABORT; }
     | module error RECOVERED { yyerrok; parser_deliver(p); if (diags_are_full(p->diags)) YYABORT; }
     ;
 
 item
-    : VERSION FLOAT               { $$ = parser_add_value(p, NODE_VERSION, $2); }
-    | TARGET names                { $$ = parser_wrap(p, NODE(NODE_TARGET, $1, $2), $names); }
-    | ADDRESS_SIZE INTEGER        { $$ = parser_add(p, NODE(NODE_ADDRESS_SIZE, $1, $2, .value = $2.value)); }
-    | ALIAS name ',' name ';'     { $$ = parser_wrap(p, NODE(NODE_ALIAS, $1, $5), $2); }
+    : VERSION DOUBLE          { LEAF(NODE_VERSION, @2); }
+    | TARGET names            { WRAP($names, NODE_TARGET, @$); }
+    | ADDRESS_SIZE number     { VALUED(NODE_ADDRESS_SIZE, @$, $number); }
+    | ALIAS name ',' name ';' { WRAP($2, NODE_ALIAS, @$); }
     | file
-    | file ',' INTEGER ',' INTEGER { $$ = $5; }
-    | SECTION DOTTED '{' section_lines '}' { $$ = $5; }
+    | file ',' number ',' number
+    | SECTION DOTTED '{' section_lines '}'
     | loc
     | pragma
     | declaration
-    | function_head ';'           { $$ = parser_close(p, $1, $2); }
-    | function_head block         { $$ = parser_close(p, $1, $2); }
+    | function_head ';'       { parser_close(p, $1, @$); }
+    | function_head block     { parser_close(p, $1, @$); }
     ;
 
-name: NAME { $$ = parser_add_name(p, NODE_NAME, $1); } ;
-names: name | names ',' name { $$ = phrase_extend($1, $3); } ;
-integer: INTEGER { $$ = parser_add_value(p, $1.kind, $1); } ;
-integers: integer | integers ',' integer { $$ = phrase_extend($1, $3); } ;
-pragma: PRAGMA strings ';' { $$ = $3; } ;
+name: NAME { $$ = NAMED(NODE_NAME, @1, $1); } ;
+names: name | names ',' name ;
+number: SIGNED | UNSIGNED ;
+integer: number { $$ = VALUED(NODE_UNSIGNED, @1, $1); } ;
+integers: integer | integers ',' integer ;
+pragma: PRAGMA strings ';' ;
 strings: STRING | strings ',' STRING ;
 
 /* Debugging information. Sections are read and dropped. */
 
-file
-    : FILE INTEGER STRING {
-        Token path = parser_add(p, NODE(NODE_STRING, $3, $3));
-        $$ = parser_wrap(p, NODE(NODE_FILE, $1, $3, .value = $2.value), path);
-    }
-    ;
+file: FILE number STRING { parser_wrap(p, LEAF(NODE_STRING, @3), NODE_FILE, @$, NULL, $number); } ;
 
 loc
-    : LOC position { $$ = parser_wrap(p, NODE(NODE_LOC, $1, $2), $2); }
+    : LOC position { WRAP($2, NODE_LOC, @$); }
     | LOC position ',' NAME[function] section_value ',' NAME[inlined] position {
-        parser_expect_word(p, $function, "function_name");
-        parser_expect_word(p, $inlined, "inlined_at");
-        $$ = parser_wrap(p, NODE(NODE_LOC, $1, $8), $2);
+        parser_expect_word(p, $function, @function, "function_name");
+        parser_expect_word(p, $inlined, @inlined, "inlined_at");
+        WRAP($2, NODE_LOC, @$);
     }
     ;
 
-position: integer integer integer { $$ = phrase_extend($1, $3); } ;
+position: integer integer integer ;
 
-section_lines: %empty { $$ = parser_here(p); } | section_lines NAME ':' | section_lines DOTTED section_values ;
+section_lines: %empty | section_lines NAME ':' | section_lines DOTTED section_values ;
 section_values: section_value | section_values ',' section_value ;
-section_value: INTEGER | '-' INTEGER | section_label | section_label '+' INTEGER | section_label '-' section_label ;
+section_value: number | '-' number | section_label | section_label '+' number | section_label '-' section_label ;
 section_label: NAME | DOTTED ;
 
 /* Variables */
 
-declaration: qualifiers declarators ';' { $$ = parser_wrap(p, NODE(NODE_DECLARATION, $1, $3), $1); } ;
+declaration: qualifiers declarators ';' { WRAP($1, NODE_DECLARATION, @$); } ;
 
-qualifiers: qualifier | qualifiers qualifier { $$ = phrase_extend($1, $2); } ;
+qualifiers: qualifier | qualifiers qualifier ;
 
 qualifier
-    : DOTTED        { $$ = parser_add_name(p, NODE_QUALIFIER, $1); }
-    | ALIGN INTEGER { $$ = parser_add(p, NODE(NODE_ALIGN, $1, $2, .value = $2.value)); }
+    : DOTTED       { $$ = NAMED(NODE_QUALIFIER, @1, $1); }
+    | ALIGN number { $$ = VALUED(NODE_ALIGN, @$, $2); }
     | attribute
     ;
 
-attribute: ATTRIBUTE '(' attribute_words ')' { $$ = $3; $$.span = span_join($1.span, $4.span); } ;
+attribute: ATTRIBUTE '(' attribute_words ')' { $$ = $3; } ;
 attribute_words: attribute_word | attribute_words ',' attribute_word ;
 
 attribute_word
-    : DOTTED                             { $$ = parser_add_name(p, NODE_ATTRIBUTE, $1); }
-    | DOTTED '(' INTEGER ',' INTEGER ')' { $$ = parser_add_name(p, NODE_ATTRIBUTE, $1); }
+    : DOTTED                           { $$ = NAMED(NODE_ATTRIBUTE, @1, $1); }
+    | DOTTED '(' number ',' number ')' { $$ = NAMED(NODE_ATTRIBUTE, @1, $1); }
     ;
 
+/* A declarator's span stays that of its name. */
 declarators: initialized | declarators ',' initialized ;
-initialized: declarator | declarator '=' initializer { $$ = parser_close(p, $1, $1); } ;
-declarator: array | declared '<' INTEGER '>' { parser_add_value(p, NODE_COUNT, $3); $$ = parser_close(p, $1, $1); } ;
-declared: NAME { $$ = parser_add_name(p, NODE_DECLARATOR, $1); } | unnamed ;
-unnamed: '_' { $$ = parser_add(p, NODE(NODE_DECLARATOR, $1, $1)); } ;
+initialized: declarator | declarator '=' initializer { parser_adopt(p, $1); } ;
+declarator: array | declared '<' number '>' { VALUED(NODE_COUNT, @3, $3); parser_adopt(p, $$ = $1); } ;
+declared: NAME { $$ = NAMED(NODE_DECLARATOR, @1, $1); } | '_' { $$ = LEAF(NODE_DECLARATOR, @1); } ;
 
 array
     : declared
-    | array '[' ']'         { parser_add(p, NODE(NODE_DIMENSION, $2, $3)); $$ = parser_close(p, $1, $1); }
-    | array '[' INTEGER ']' { parser_add_value(p, NODE_DIMENSION, $3); $$ = parser_close(p, $1, $1); }
+    | array '[' ']'        { LEAF(NODE_DIMENSION, @2); parser_adopt(p, $$ = $1); }
+    | array '[' number ']' { VALUED(NODE_DIMENSION, @3, $3); parser_adopt(p, $$ = $1); }
     ;
 
-initializer
-    : initial_value
-    | INTEGER '(' initial_value ')' { $$ = parser_wrap(p, NODE(NODE_MASK, $1, $4, .value = $1.value), $3); }
-    | NAME '=' term                 { $$ = parser_wrap(p, NODE(NODE_FIELD, $1, $1, .name = $1.name), $3); }
-    | braces '}'                    { $$ = parser_close(p, $1, $2); }
-    | braces initializers '}'       { $$ = parser_close(p, $1, $3); }
+initializer: constant | other_initializer ;
+
+other_initializer
+    : initial_address
+    | number '(' initial_address ')' { parser_wrap(p, $3, NODE_MASK, @$, NULL, $1); }
+    | number '(' constant ')'        { parser_wrap(p, $3, NODE_MASK, @$, NULL, $1); }
+    | NAME '=' term                  { parser_wrap(p, $3, NODE_FIELD, @$, $1, 0); }
+    | braces '}'                     { parser_close(p, $1, @$); }
+    | initializers '}'               { parser_close(p, $1, @$); }
     ;
 
-initializers: initializer | initializers ',' initializer ;
-braces: '{' { $$ = parser_add(p, NODE(NODE_BRACES, $1, $1)); } ;
+/* Here and in `operands`, the commonest item has a rule of its own, which saves the parser a step for each. */
+initializers: braces initializer | initializers ',' constant | initializers ',' other_initializer ;
+braces: '{' { $$ = LEAF(NODE_BRACES, @1); } ;
 
-initial_value
-    : term
-    | NAME '(' symbol ')' { $$ = parser_wrap(p, NODE(NODE_APPLY, $1, $4, .name = $1.name), $3); }
-    | NAME '(' symbol ')' '+' constant {
-        $$ = parser_wrap(p, NODE(NODE_APPLY, $1, $6, .name = $1.name, .value = constant_integer(p->diags, $6)), $3);
-    }
+initial_address
+    : symbol
+    | NAME '(' symbol ')'              { $$ = parser_wrap(p, $3, NODE_APPLY, @$, $1, 0); }
+    | NAME '(' symbol ')' '+' constant { $$ = parser_wrap(p, $3, NODE_APPLY, @$, $1, parser_take_integer(p)); }
     ;
 
 /* Functions */
@@ -178,67 +193,56 @@ initial_value
 function_head
     : function_start signature
     | qualifiers NAME '(' {
-        const Node *last = &p->nodes.items[p->nodes.count - 1];
-        diags_add(p->diags, SEVERITY_ERROR, last->span, "expected .entry or .func before %s, found '%.*s'",
-                  $2.name->text, SPAN_TEXT(p->scanner.source, last->span));
-        parser_skip_statement(p, $3.span);
+        Span last = NODE(p->nodes.count - 1).span;
+        diags_add(p->diags, SEVERITY_ERROR, last, "expected .entry or .func before %s, found '%.*s'", $2->text,
+                  SPAN_TEXT(p->scanner.source, last));
+        parser_skip_statement(p, extent_span(@3));
+        $$ = $1;
         YYERROR;
     }
     ;
 
 function_start
-    : function_keyword            { $$ = parser_add(p, NODE($1.kind, $1, $1)); }
-    | qualifiers function_keyword { $$ = parser_wrap(p, NODE($2.kind, $1, $2), $1); }
+    : function_keyword            { $$ = LEAF((NodeKind)$1, @$); }
+    | qualifiers function_keyword { $$ = WRAP($1, (NodeKind)$2, @$); }
     | function_start attribute
     ;
 
-function_keyword: ENTRY { $$ = $1; $$.kind = NODE_KERNEL; } | FUNC { $$ = $1; $$.kind = NODE_FUNCTION; } ;
+function_keyword: ENTRY { $$ = NODE_KERNEL; } | FUNC { $$ = NODE_FUNCTION; } ;
 
 signature: parameter_list declared parameter_list function_directives ;
 
 parameter_list
-    : %empty             { $$ = parser_add(p, (Node){.kind = NODE_LIST, .span = p->last_token}); }
-    | '(' ')'            { $$ = parser_add(p, NODE(NODE_LIST, $1, $2)); }
-    | '(' parameters ')' { $$ = parser_wrap(p, NODE(NODE_LIST, $1, $3), $2); }
+    : %empty             { $$ = LEAF(NODE_LIST, @$); }
+    | '(' ')'            { $$ = LEAF(NODE_LIST, @$); }
+    | '(' parameters ')' { $$ = WRAP($2, NODE_LIST, @$); }
     ;
 
 parameters: parameter | parameters ',' parameter ;
-parameter: qualifiers declarator { $$ = parser_wrap(p, NODE(NODE_DECLARATION, $1, $2), $1); } ;
+parameter: qualifiers declarator { $$ = WRAP($1, NODE_DECLARATION, @$); } ;
 
 function_directives
-    : %empty                              { $$ = parser_here(p); }
+    : %empty
     | function_directives pragma
-    | function_directives DOTTED          { parser_add_name(p, NODE_QUALIFIER, $2); }
-    | function_directives DOTTED integers { parser_wrap(p, NODE(NODE_QUALIFIER, $2, $2, .name = $2.name), $3); }
+    | function_directives DOTTED          { NAMED(NODE_QUALIFIER, @2, $2); }
+    | function_directives DOTTED integers { parser_wrap(p, $3, NODE_QUALIFIER, @2, $2, 0); }
     ;
 
-block: statements '}' { $$ = parser_close_block(p, $1, $2); } ;
+block: statements '}' { parser_close_block(p, $1, @$); } ;
 
 statements
-    : '{'                        { $$ = parser_open_block(p, $1); }
-    | statements statement       { parser_end_statement(p, $2); }
+    : '{'                        { $$ = parser_open_block(p, @1); }
+    | statements instruction ';' { parser_end_instruction(p, $2, extent_join(@2, @3)); }
+    | statements operands ';'    { parser_end_instruction(p, $2, extent_join(@2, @3)); }
+    | statements other_statement { parser_end_statement(p, @2); }
     | statements error RECOVERED { yyerrok; if (diags_are_full(p->diags)) YYABORT; }
     ;
 
-statement
-    : instruction ';'          { $$ = parser_close(p, $1, $2); p->instruction_count++; }
-    | instruction operands ';' { $$ = parser_close(p, $1, $3); p->instruction_count++; }
-    | NAME ':' {
-        parser_add(p, NODE(NODE_LABEL, $1, $1, .name = $1.name, .value = p->instruction_count));
-        $$ = $2;
-    }
-    | NAME ':' BRANCHTARGETS labels ';' {
-        parser_wrap(p, NODE(NODE_BRANCH_TARGETS, $1, $1, .name = $1.name), $labels);
-        $$ = $5;
-    }
-    | NAME ':' CALLTARGETS names ';' {
-        parser_wrap(p, NODE(NODE_CALL_TARGETS, $1, $1, .name = $1.name), $names);
-        $$ = $5;
-    }
-    | NAME ':' CALLPROTOTYPE signature ';' {
-        parser_wrap(p, NODE(NODE_PROTOTYPE, $1, $1, .name = $1.name), $signature);
-        $$ = $5;
-    }
+other_statement
+    : NAME ':'                             { parser_add(p, NODE_LABEL, @1, $1, p->instruction_count); }
+    | NAME ':' BRANCHTARGETS labels ';'    { parser_wrap(p, $labels, NODE_BRANCH_TARGETS, @1, $1, 0); }
+    | NAME ':' CALLTARGETS names ';'       { parser_wrap(p, $names, NODE_CALL_TARGETS, @1, $1, 0); }
+    | NAME ':' CALLPROTOTYPE signature ';' { parser_wrap(p, $signature, NODE_PROTOTYPE, @1, $1, 0); }
     | block
     | declaration
     | loc
@@ -250,90 +254,99 @@ labels: declarator | labels ',' declarator ;
 /* Instructions */
 
 instruction
-    : mnemonic { $$ = parser_add(p, NODE(NODE_INSTRUCTION, $1, $1, .name = $1.name, .value = $1.span.offset)); }
-    | '@' guard mnemonic {
-        $$ = parser_wrap(p, NODE(NODE_INSTRUCTION, $1, $3, .name = $3.name, .value = $3.span.offset), $guard);
-    }
+    : NAME               { $$ = parser_add(p, NODE_INSTRUCTION, @1, $1, extent_span(@1).offset); }
+    | guarded NAME       { $$ = $1; NODE($1).name = $2; NODE($1).value = extent_span(@2).offset; }
+    | instruction DOTTED { $$ = $1; parser_add_modifier(p, $1, $2); }
     ;
 
-guard
-    : NAME     { $$ = parser_add_name(p, NODE_GUARD, $1); }
-    | '!' NAME { $$ = parser_add(p, NODE(NODE_GUARD, $2, $2, .name = $2.name, .sign = '!')); }
+guarded
+    : '@' NAME     { $$ = LEAF(NODE_INSTRUCTION, @$); NAMED(NODE_GUARD, @2, $2); }
+    | '@' '!' NAME { $$ = LEAF(NODE_INSTRUCTION, @$); NAMED(NODE_GUARD, @3, $3); NODE($$ + 1).sign = '!'; }
     ;
 
-mnemonic: NAME | mnemonic DOTTED { $$ = parser_add_modifier(p, $1, $2); } ;
-
-operands: operand | operands ',' operand ;
-
-operand
-    : plain_operand
-    | literal
-    | vector
-    | pair_start '|' pair_member  { parser_node(p, $3)->is_joined = true; }
-    | '[' address_parts ']'       { $$ = parser_wrap(p, NODE(NODE_ADDRESS, $1, $3), $2); }
-    | '(' ')'                     { $$ = parser_add(p, NODE(NODE_LIST, $1, $2)); }
-    | '(' plain_operand ')'       { $$ = parser_wrap(p, NODE(NODE_LIST, $1, $3), $2); }
-    | '(' scalar ',' scalars ')'  { $$ = parser_wrap(p, NODE(NODE_LIST, $1, $5), $2); }
+/* An instruction with its operands so far. */
+operands
+    : instruction NAME  { $$ = $1; NAMED(NODE_NAME, @2, $2); }
+    | operands ',' NAME { $$ = $1; NAMED(NODE_NAME, @3, $3); }
+    | instruction other_operand
+    | operands ',' other_operand
     ;
 
-plain_operand
-    : symbol
+other_operand
+    : constant
+    | modified_name
     | sink
-    | '!' NAME          { $$ = parser_add(p, NODE(NODE_NAME, $1, $2, .name = $2.name, .sign = '!')); }
-    | '-' NAME          { $$ = parser_add(p, NODE(NODE_NAME, $1, $2, .name = $2.name, .sign = '-')); }
-    | NAME '[' term ']' { $$ = parser_wrap(p, NODE(NODE_ELEMENT, $1, $4, .name = $1.name), $3); }
+    | vector
+    | pair_start '|' pair_member { NODE($3).is_joined = true; }
+    | bracket address_parts ']'  { parser_close(p, $1, @$); }
+    | '(' ')'                    { LEAF(NODE_LIST, @$); }
+    | '(' name ')'               { WRAP($2, NODE_LIST, @$); }
+    | '(' modified_name ')'      { WRAP($2, NODE_LIST, @$); }
+    | '(' sink ')'               { WRAP($2, NODE_LIST, @$); }
+    | '(' scalar ',' scalars ')' { WRAP($2, NODE_LIST, @$); }
     ;
 
-symbol
-    : NAME { $$ = parser_add_name(p, NODE_NAME, $1); }
-    | NAME '+' constant {
-        $$ = parser_add(p, NODE(NODE_OFFSET, $1, $3, .name = $1.name, .value = constant_integer(p->diags, $3)));
-    }
+modified_name
+    : offset
+    | '!' NAME          { $$ = NAMED(NODE_NAME, @$, $2); NODE($$).sign = '!'; }
+    | '-' NAME          { $$ = NAMED(NODE_NAME, @$, $2); NODE($$).sign = '-'; }
+    | NAME '[' term ']' { $$ = parser_wrap(p, $3, NODE_ELEMENT, @$, $1, 0); }
+    ;
+
+offset
+    : NAME '+' constant { $$ = parser_add(p, NODE_OFFSET, @$, $1, parser_take_integer(p)); }
     | NAME '-' constant {
-        diags_add(p->diags, SEVERITY_ERROR, $2.span, "an offset is always added: write %s+-%.*s", $1.name->text,
-                  SPAN_TEXT(p->scanner.source, $3.span));
-        $$ = parser_add_name(p, NODE_NAME, $1);
+        diags_add(p->diags, SEVERITY_ERROR, extent_span(@2), "an offset is always added: write %s+-%.*s", $1->text,
+                  SPAN_TEXT(p->scanner.source, extent_span(@3)));
+        $$ = parser_add(p, NODE_OFFSET, @$, $1, parser_take_integer(p));
     }
     ;
 
-literal: constant { $$ = parser_add_value(p, $1.kind, $1); } ;
-sink: '_' { $$ = parser_add(p, NODE(NODE_SINK, $1, $1)); } ;
-term: symbol | literal ;
-scalar: plain_operand | literal ;
+symbol: name | offset ;
+sink: '_' { $$ = LEAF(NODE_SINK, @1); } ;
+term: name | offset | constant ;
+scalar: name | modified_name | sink | constant ;
 scalars: scalar | scalars ',' scalar ;
-vector: braces scalars '}' { $$ = parser_close(p, $1, $3); } ;
+vector: braces scalars '}' { parser_close(p, $1, @$); } ;
 pair_start: pair_member | vector ;
 pair_member: name | sink ;
-address_parts: term | address_parts ',' term | address_parts ',' vector ;
+bracket: '[' { $$ = LEAF(NODE_ADDRESS, @1); } ;
+address_parts: name | offset | constant | address_parts ',' term | address_parts ',' vector ;
 
 constant
-    : INTEGER
-    | FLOAT
-    | '(' constant ')'                    { $$ = $2; $$.span = span_join($1.span, $3.span); }
-    | '(' DOTTED ')' constant %prec UNARY { $$ = constant_cast(p->diags, $1, $2, $4); }
-    | '+' constant %prec UNARY            { $$ = constant_unary(p->diags, '+', $1, $2); }
-    | '-' constant %prec UNARY            { $$ = constant_unary(p->diags, '-', $1, $2); }
-    | '!' constant %prec UNARY            { $$ = constant_unary(p->diags, '!', $1, $2); }
-    | '~' constant %prec UNARY            { $$ = constant_unary(p->diags, '~', $1, $2); }
-    | constant '*' constant               { $$ = BINARY('*', $1, $3); }
-    | constant '/' constant               { $$ = BINARY('/', $1, $3); }
-    | constant '%' constant               { $$ = BINARY('%', $1, $3); }
-    | constant '+' constant               { $$ = BINARY('+', $1, $3); }
-    | constant '-' constant               { $$ = BINARY('-', $1, $3); }
-    | constant SHIFT_LEFT constant        { $$ = BINARY(TOKEN_SHIFT_LEFT, $1, $3); }
-    | constant SHIFT_RIGHT constant       { $$ = BINARY(TOKEN_SHIFT_RIGHT, $1, $3); }
-    | constant '<' constant               { $$ = BINARY('<', $1, $3); }
-    | constant '>' constant               { $$ = BINARY('>', $1, $3); }
-    | constant LESS_EQUAL constant        { $$ = BINARY(TOKEN_LESS_EQUAL, $1, $3); }
-    | constant GREATER_EQUAL constant     { $$ = BINARY(TOKEN_GREATER_EQUAL, $1, $3); }
-    | constant EQUAL constant             { $$ = BINARY(TOKEN_EQUAL, $1, $3); }
-    | constant NOT_EQUAL constant         { $$ = BINARY(TOKEN_NOT_EQUAL, $1, $3); }
-    | constant '&' constant               { $$ = BINARY('&', $1, $3); }
-    | constant '^' constant               { $$ = BINARY('^', $1, $3); }
-    | constant '|' constant               { $$ = BINARY('|', $1, $3); }
-    | constant AND constant               { $$ = BINARY(TOKEN_AND, $1, $3); }
-    | constant OR constant                { $$ = BINARY(TOKEN_OR, $1, $3); }
-    | constant '?' constant ':' constant  { $$ = constant_choose(p->diags, $1, $3, $5); }
+    : SIGNED                          { $$ = VALUED(NODE_SIGNED, @1, $1); }
+    | UNSIGNED                        { $$ = VALUED(NODE_UNSIGNED, @1, $1); }
+    | DOUBLE                          { $$ = VALUED(NODE_DOUBLE, @1, $1); }
+    | SINGLE                          { $$ = VALUED(NODE_SINGLE, @1, $1); }
+    | '(' constant ')'                { parser_close(p, $$ = $2, @$); }
+    | '+' constant %prec PREFIX       { UNARY('+', $2, @$); $$ = $2; }
+    | '-' constant %prec PREFIX       { UNARY('-', $2, @$); $$ = $2; }
+    | '!' constant %prec PREFIX       { UNARY('!', $2, @$); $$ = $2; }
+    | '~' constant %prec PREFIX       { UNARY('~', $2, @$); $$ = $2; }
+    | constant '*' constant           { BINARY('*', $1, $3, @$); }
+    | constant '/' constant           { BINARY('/', $1, $3, @$); }
+    | constant '%' constant           { BINARY('%', $1, $3, @$); }
+    | constant '+' constant           { BINARY('+', $1, $3, @$); }
+    | constant '-' constant           { BINARY('-', $1, $3, @$); }
+    | constant SHIFT_LEFT constant    { BINARY(TOKEN_SHIFT_LEFT, $1, $3, @$); }
+    | constant SHIFT_RIGHT constant   { BINARY(TOKEN_SHIFT_RIGHT, $1, $3, @$); }
+    | constant '<' constant           { BINARY('<', $1, $3, @$); }
+    | constant '>' constant           { BINARY('>', $1, $3, @$); }
+    | constant LESS_EQUAL constant    { BINARY(TOKEN_LESS_EQUAL, $1, $3, @$); }
+    | constant GREATER_EQUAL constant { BINARY(TOKEN_GREATER_EQUAL, $1, $3, @$); }
+    | constant EQUAL constant         { BINARY(TOKEN_EQUAL, $1, $3, @$); }
+    | constant NOT_EQUAL constant     { BINARY(TOKEN_NOT_EQUAL, $1, $3, @$); }
+    | constant '&' constant           { BINARY('&', $1, $3, @$); }
+    | constant '^' constant           { BINARY('^', $1, $3, @$); }
+    | constant '|' constant           { BINARY('|', $1, $3, @$); }
+    | constant AND constant           { BINARY(TOKEN_AND, $1, $3, @$); }
+    | constant OR constant            { BINARY(TOKEN_OR, $1, $3, @$); }
+    | '(' DOTTED ')' constant %prec PREFIX {
+        parser_fold(p, $$ = $4, @$, constant_cast(p->diags, $2, extent_span(@2), NODE($4)));
+    }
+    | constant '?' constant ':' constant {
+        parser_fold(p, $1, @$, constant_choose(p->diags, NODE($1), NODE($3), NODE($5)));
+    }
     ;
 
 %%
@@ -348,12 +361,14 @@ static bool is_among(yysymbol_kind_t wanted, const yysymbol_kind_t *symbols, int
 
 static const char *describe(Arena *arena, const yysymbol_kind_t *symbols, int count) {
     enum { MOST_LISTED = 4 };
-    if (is_among(YYSYMBOL_FLOAT, symbols, count) && count > 1)
+    if (is_among(YYSYMBOL_SINGLE, symbols, count))
         return is_among(YYSYMBOL_NAME, symbols, count) ? "an operand" : "a constant";
     if (is_among(YYSYMBOL_LOC, symbols, count))
         return is_among(YYSYMBOL_NAME, symbols, count) ? "an instruction, a label or a declaration" : "a directive";
     if (is_among(YYSYMBOL_ALIGN, symbols, count))
         return is_among(YYSYMBOL_NAME, symbols, count) ? "a name" : "a declaration such as .param";
+    if (is_among(YYSYMBOL_SIGNED, symbols, count) && count == 2)
+        return "an integer";
     if (count == 0 || count > MOST_LISTED)
         return NULL;
     const char *list = yysymbol_name(symbols[0]);
@@ -366,7 +381,8 @@ static int yyreport_syntax_error(const yypcontext_t *context, Parser *p) {
     yysymbol_kind_t symbols[YYNTOKENS];
     int count = yypcontext_expected_tokens(context, symbols, YYNTOKENS);
     Expected expected = {describe(p->arena, symbols, count), is_among(YYTRANSLATE(';'), symbols, count)};
-    parser_report_mistake(p, p->last_token, expected);
-    parser_skip_statement(p, p->last_token);
+    Span culprit = extent_span(*yypcontext_location(context));
+    parser_report_mistake(p, culprit, expected);
+    parser_skip_statement(p, culprit);
     return 0;
 }

@@ -11,15 +11,17 @@ enum { LONGEST_QUOTE = 60 };
 
 typedef struct Lexeme {
     int kind;
-    Token token;
+    Span span;
+    Meaning meaning;
     bool starts_line;
 } Lexeme;
 
 static Lexeme next_lexeme(Scanner *scanner) {
-    uint32_t gap = scanner->offset;
+    size_t gap = scanner->offset;
     Lexeme lexeme = {0};
-    lexeme.kind = scanner_next(scanner, &lexeme.token);
-    lexeme.starts_line = memchr(scanner->source->text + gap, '\n', lexeme.token.span.offset - gap) != NULL;
+    lexeme.kind = scanner_next(scanner, &lexeme.meaning);
+    lexeme.span = scanner_last_span(scanner);
+    lexeme.starts_line = memchr(scanner->source->text + gap, '\n', lexeme.span.offset - gap) != NULL;
     return lexeme;
 }
 
@@ -46,7 +48,7 @@ static Mistake read_mistake(const Parser *parser, Span culprit) {
         mistake.culprit = next_lexeme(&scanner);
         if (count < 2)
             *(count == 0 ? &mistake.first : &mistake.second) = mistake.culprit;
-        if (mistake.culprit.token.span.offset >= culprit.offset)
+        if (mistake.culprit.span.offset >= culprit.offset)
             return mistake;
         if (mistake.culprit.kind == TOKEN_DOTTED)
             mistake.last_dotted = mistake.culprit;
@@ -54,12 +56,12 @@ static Mistake read_mistake(const Parser *parser, Span culprit) {
 }
 
 static const char *quote(Parser *parser, Lexeme lexeme) {
-    const char *text = parser->scanner.source->text + lexeme.token.span.offset;
+    const char *text = parser->scanner.source->text + lexeme.span.offset;
     int length = 0;
-    while (length < (int)lexeme.token.span.length && length < LONGEST_QUOTE && text[length] >= ' ' &&
+    while (length < (int)lexeme.span.length && length < LONGEST_QUOTE && text[length] >= ' ' &&
            text[length] < 127)
         length++;
-    bool is_cut = length < (int)lexeme.token.span.length && text[length] != '\r';
+    bool is_cut = length < (int)lexeme.span.length && text[length] != '\r';
     return arena_format(parser->arena, "'%.*s%s'", length, text, is_cut ? "..." : "");
 }
 
@@ -91,7 +93,7 @@ static void report_early_end(Parser *parser, const Mistake *mistake) {
     if (parser->recovery.ran_into_the_end)
         return;
     if (mistake->previous.kind != TOKEN_END) {
-        diags_add(parser->diags, SEVERITY_ERROR, mistake->previous.token.span,
+        diags_add(parser->diags, SEVERITY_ERROR, mistake->previous.span,
                   "the file ends in the middle of a statement, after %s", quote(parser, mistake->previous));
         return;
     }
@@ -106,11 +108,11 @@ static bool report_misspelt_keyword(Parser *parser, Lexeme word) {
                                         ".pragma",       ".section", ".target", ".version",   ".loc"};
     if (word.kind != TOKEN_DOTTED && word.kind != TOKEN_NAME)
         return false;
-    Suggestion suggestion = suggestion_for_slip(word.token.name->text);
+    Suggestion suggestion = suggestion_for_slip(word.meaning.name->text);
     for (size_t i = 0; i < sizeof keywords / sizeof *keywords; i++)
         suggestion_offer(&suggestion, keywords[i]);
     if (suggestion.best)
-        diags_add(parser->diags, SEVERITY_ERROR, word.token.span, "unknown directive %s%s", word.token.name->text,
+        diags_add(parser->diags, SEVERITY_ERROR, word.span, "unknown directive %s%s", word.meaning.name->text,
                   suggestion_text(parser->arena, &suggestion, ""));
     return suggestion.best != NULL;
 }
@@ -118,12 +120,12 @@ static bool report_misspelt_keyword(Parser *parser, Lexeme word) {
 /* A word alone on its line is a label with no colon, or an instruction with no semicolon. */
 static bool is_lone_word(const Parser *parser, const Mistake *mistake) {
     return parser->depth > 0 && mistake->first.kind == TOKEN_NAME && mistake->second.starts_line &&
-           !strchr(mistake->first.token.name->text, '.');
+           !strchr(mistake->first.meaning.name->text, '.');
 }
 
 static void report_unexpected(Parser *parser, const Mistake *mistake, Expected expected) {
     Diags *diags = parser->diags;
-    Span span = mistake->culprit.token.span;
+    Span span = mistake->culprit.span;
     const char *found = quote(parser, mistake->culprit);
     bool is_first = mistake->previous.kind == TOKEN_END;
     if (parser->depth > 0 && starts_function(mistake->culprit.kind)) {
@@ -135,10 +137,10 @@ static void report_unexpected(Parser *parser, const Mistake *mistake, Expected e
         diags_add(diags, SEVERITY_ERROR, span, "expected %s, found %s",
                   parser->depth > 0 ? "an instruction, a label or a declaration" : "a directive or a function", found);
     } else if (is_lone_word(parser, mistake)) {
-        diags_add(diags, SEVERITY_ERROR, mistake->first.token.span, "expected ':' or ';' after %s",
+        diags_add(diags, SEVERITY_ERROR, mistake->first.span, "expected ':' or ';' after %s",
                   quote(parser, mistake->first));
     } else if (expected.has_semicolon && mistake->culprit.starts_line && parser->depth > 0) {
-        diags_add(diags, SEVERITY_ERROR, (Span){span_end(mistake->previous.token.span), 0},
+        diags_add(diags, SEVERITY_ERROR, (Span){span_end(mistake->previous.span), 0},
                   "expected ';' after %s, before %s", quote(parser, mistake->previous), found);
     } else if (expected.description) {
         diags_add(diags, SEVERITY_ERROR, span, "expected %s after %s, found %s", expected.description,
@@ -158,7 +160,7 @@ void parser_report_mistake(Parser *parser, Span culprit, Expected expected) {
         break;
     case TOKEN_INVALID:
         diags_add(parser->diags, SEVERITY_ERROR, culprit, "%s %s", quote(parser, mistake.culprit),
-                  mistake.culprit.token.problem);
+                  mistake.culprit.meaning.problem);
         break;
     default:
         if (!report_misspelt_keyword(parser, mistake.last_dotted) &&
@@ -182,7 +184,7 @@ static bool starts_next_statement(const Parser *parser, const Skipped *skipped, 
         return lexeme.kind != ';' && lexeme.kind != ',';
     if (!lexeme.starts_line || skipped->has_function || skipped->brackets > 0 || skipped->last_kind == ',')
         return false;
-    return parser->depth > 0 ? lexeme.kind != ';' : parser->scanner.source->text[lexeme.token.span.offset] == '.';
+    return parser->depth > 0 ? lexeme.kind != ';' : parser->scanner.source->text[lexeme.span.offset] == '.';
 }
 
 static void skip_lexeme(Parser *parser, Skipped *skipped, Lexeme lexeme) {
@@ -192,7 +194,7 @@ static void skip_lexeme(Parser *parser, Skipped *skipped, Lexeme lexeme) {
     skipped->has_function |= parser->depth == 0 && (starts_function(kind) || kind == '(');
     skipped->last_kind = kind;
     if (kind == TOKEN_NAME)
-        parser_add_name(parser, NODE_NAME, lexeme.token);
+        parser_add(parser, NODE_NAME, 0, lexeme.meaning.name, 0);
 }
 
 /* A semicolon may stand inside the body of a broken function, and for a comma among its parameters. */
@@ -203,13 +205,13 @@ static bool ends_statement(const Skipped *skipped) {
 void parser_skip_statement(Parser *parser, Span culprit) {
     parser->nodes.count = parser->done.node_count;
     parser->recovery.is_due = true;
-    Token broken = parser_add(parser, (Node){.kind = NODE_BROKEN, .span = culprit});
+    size_t broken = parser_add(parser, NODE_BROKEN, 0, NULL, 0);
     Scanner scanner = rescan_statement(parser);
     Skipped skipped = {.last_kind = TOKEN_END};
-    uint32_t resume = scanner.offset;
+    size_t resume = scanner.offset;
     for (;;) {
         Lexeme lexeme = next_lexeme(&scanner);
-        bool is_past = lexeme.token.span.offset >= culprit.offset;
+        bool is_past = lexeme.span.offset >= culprit.offset;
         if (parser->depth > 0 && starts_function(lexeme.kind)) {
             parser->recovery.braces_due = parser->depth;
             resume = parser->done.offset;
@@ -223,7 +225,7 @@ void parser_skip_statement(Parser *parser, Span culprit) {
         if (is_past && ends_statement(&skipped))
             break;
     }
-    parser_close(parser, broken, broken);
-    parser->scanner.offset = resume;
-    parser_end_statement(parser, (Token){.span = {resume, 0}});
+    parser_adopt(parser, broken);
+    parser->scanner.start = parser->scanner.offset = resume;
+    parser_end_statement(parser, extent_between(resume, resume));
 }

@@ -1,25 +1,42 @@
 #include "grammar/scanner.h"
 
-#include "grammar/constant.h"
 #include "grammar/ptx.h"
 
-static int invalid(Token *token, const char *problem) {
-    token->problem = problem;
+#include <locale.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int invalid(Meaning *meaning, const char *problem) {
+    meaning->problem = problem;
     return TOKEN_INVALID;
 }
 
-static int integer(Token *token, const char *digits, const char *end, unsigned base) {
-    constant_read_integer(token, digits, end, base);
-    return TOKEN_INTEGER;
+/* A value of over 64 bits wraps, as in ptxas. */
+static inline uint64_t digits_value(const char *digits, const char *end, unsigned base) {
+    uint64_t value = 0;
+    for (const char *at = digits; at < end; at++)
+        value = value * base + (unsigned)(*at <= '9' ? *at - '0' : (*at | 0x20) - 'a' + 10);
+    return value;
 }
 
-static int float_bits(Token *token, const char *digits, const char *end, NodeKind kind) {
-    constant_read_integer(token, digits, end, 16);
-    token->kind = kind;
-    return TOKEN_FLOAT;
+static inline int integer(Meaning *meaning, const char *digits, const char *end, unsigned base) {
+    bool has_suffix = end[-1] == 'U';
+    meaning->bits = digits_value(digits, end - has_suffix, base);
+    return has_suffix || meaning->bits > INT64_MAX ? TOKEN_UNSIGNED : TOKEN_SIGNED;
 }
 
-int scanner_next(Scanner *scanner, Token *token) {
+static int decimal(Meaning *meaning, const char *text) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return invalid(meaning, "cannot be read, as the host has no C locale");
+    double number = strtod_l(text, NULL, plain);
+    freelocale(plain);
+    memcpy(&meaning->bits, &number, sizeof number);
+    return isfinite(number) ? TOKEN_DOUBLE : invalid(meaning, "is too large for a double");
+}
+
+int scanner_next(Scanner *scanner, Meaning *meaning) {
     const char *text = scanner->source->text, *end = text + scanner->source->size;
     const char *cursor = text + scanner->offset, *marker = cursor, *start = cursor;
     int kind = TOKEN_END;
@@ -64,21 +81,18 @@ int scanner_next(Scanner *scanner, Token *token) {
         ".section"       { kind = TOKEN_SECTION; break; }
         ".target"        { kind = TOKEN_TARGET; break; }
         ".version"       { kind = TOKEN_VERSION; break; }
-        "WARP_SZ"        { *token = (Token){.kind = NODE_SIGNED, .value = 32}; kind = TOKEN_INTEGER; break; }
+        "WARP_SZ"        { meaning->bits = 32; kind = TOKEN_SIGNED; break; }
 
         identifier ("." follower+ scoped)*                 { kind = TOKEN_NAME; goto word; }
         "." ([a-zA-Z_] follower* scoped | [1-5] "d" "ms"?) { kind = TOKEN_DOTTED; goto word; }
 
-        [1-9] [0-9]* "U"?  { kind = integer(token, start, cursor, 10); break; }
-        "0" [0-7]* "U"?    { kind = integer(token, start, cursor, 8); break; }
-        '0x' hex+ "U"?     { kind = integer(token, start + 2, cursor, 16); break; }
-        '0b' [01]+ "U"?    { kind = integer(token, start + 2, cursor, 2); break; }
-        '0f' hex{8}        { kind = float_bits(token, start + 2, cursor, NODE_SINGLE); break; }
-        '0d' hex{16}       { kind = float_bits(token, start + 2, cursor, NODE_DOUBLE); break; }
-        decimal {
-            kind = constant_read_decimal(token, start) ? TOKEN_FLOAT : invalid(token, "is too large for a double");
-            break;
-        }
+        [1-9] [0-9]* "U"?  { kind = integer(meaning, start, cursor, 10); break; }
+        "0" [0-7]* "U"?    { kind = integer(meaning, start, cursor, 8); break; }
+        '0x' hex+ "U"?     { kind = integer(meaning, start + 2, cursor, 16); break; }
+        '0b' [01]+ "U"?    { kind = integer(meaning, start + 2, cursor, 2); break; }
+        '0f' hex{8}        { meaning->bits = digits_value(start + 2, cursor, 16); kind = TOKEN_SINGLE; break; }
+        '0d' hex{16}       { meaning->bits = digits_value(start + 2, cursor, 16); kind = TOKEN_DOUBLE; break; }
+        decimal            { kind = decimal(meaning, start); break; }
         string_start ["]   { kind = TOKEN_STRING; break; }
 
         "<<" { kind = TOKEN_SHIFT_LEFT; break; }
@@ -91,18 +105,18 @@ int scanner_next(Scanner *scanner, Token *token) {
         "||" { kind = TOKEN_OR; break; }
         [,;:(){}[\]<>@!~+*/%&|^?=_-] { kind = *start; break; }
 
-        '0f' follower*     { kind = invalid(token, "must have exactly 8 hexadecimal digits after 0f"); break; }
-        '0d' follower*     { kind = invalid(token, "must have exactly 16 hexadecimal digits after 0d"); break; }
-        "0" [0-9]+         { kind = invalid(token, "starts with 0, so its digits must be octal"); break; }
-        decimal 'f'        { kind = invalid(token, "has a suffix, which PTX's floats do not take"); break; }
-        (decimal | [0-9]) follower+ { kind = invalid(token, "is not a number"); break; }
-        string_start       { kind = invalid(token, "is a string with no closing quote"); break; }
+        '0f' follower*     { kind = invalid(meaning, "must have exactly 8 hexadecimal digits after 0f"); break; }
+        '0d' follower*     { kind = invalid(meaning, "must have exactly 16 hexadecimal digits after 0d"); break; }
+        "0" [0-9]+         { kind = invalid(meaning, "starts with 0, so its digits must be octal"); break; }
+        decimal 'f'        { kind = invalid(meaning, "has a suffix, which PTX's floats do not take"); break; }
+        (decimal | [0-9]) follower+ { kind = invalid(meaning, "is not a number"); break; }
+        string_start       { kind = invalid(meaning, "is a string with no closing quote"); break; }
         comment_start "*"* { kind = TOKEN_OPEN_COMMENT; break; }
         "#" [ \t]* preprocessor rest_of_line {
-            kind = invalid(token, "is for the C preprocessor; run the file through `cpp -P` first");
+            kind = invalid(meaning, "is for the C preprocessor; run the file through `cpp -P` first");
             break;
         }
-        "#" rest_of_line   { kind = invalid(token, "is not PTX; a comment starts with //"); break; }
+        "#" rest_of_line   { kind = invalid(meaning, "is not PTX; a comment starts with //"); break; }
         [\xc2-\xf4] [\x80-\xbf]{1,3} { kind = TOKEN_STRAY; break; }
         [\x00] {
             kind = start == end ? TOKEN_END : TOKEN_STRAY;
@@ -112,10 +126,10 @@ int scanner_next(Scanner *scanner, Token *token) {
         *                  { kind = TOKEN_STRAY; break; }
         */
     word:
-        token->name = names_intern(scanner->names, start, (size_t)(cursor - start));
+        meaning->name = names_intern(scanner->names, start, (size_t)(cursor - start));
         break;
     }
-    token->span = (Span){(uint32_t)(start - text), (uint32_t)(cursor - start)};
-    scanner->offset = (uint32_t)(cursor - text);
+    scanner->start = (size_t)(start - text);
+    scanner->offset = (size_t)(cursor - text);
     return kind;
 }

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #ifdef __SANITIZE_ADDRESS__
 static const bool SHARE_CHUNKS = false;
@@ -11,7 +13,7 @@ static const bool SHARE_CHUNKS = false;
 static const bool SHARE_CHUNKS = true;
 #endif
 
-enum { ALIGNMENT = 8, FIRST_CHUNK = 8 << 10, LARGEST_CHUNK = 1 << 20, OWN_CHUNK = 64 << 10 };
+enum { ALIGNMENT = 8, FIRST_CHUNK = 8 << 10, LARGEST_CHUNK = 8 << 20, OWN_CHUNK = 64 << 10, HUGE_PAGE = 2 << 20 };
 
 /* Chunks are linked both ways so that a large array, which has a chunk to itself, can be resized in place. */
 struct ArenaChunk {
@@ -29,10 +31,19 @@ static void link_chunk(ArenaChunk *chunk) {
         chunk->next->link = &chunk->next;
 }
 
+/* Faulting in small pages would take a third of the time that a large module needs. This is only a hint. */
+static void prefer_huge_pages(ArenaChunk *chunk, size_t size) {
+    if (size < HUGE_PAGE)
+        return;
+    size_t into_page = (uintptr_t)chunk % (size_t)sysconf(_SC_PAGESIZE);
+    madvise((char *)chunk - into_page, into_page + sizeof *chunk + size, MADV_HUGEPAGE);
+}
+
 static char *add_chunk(Arena *arena, size_t size) {
     ArenaChunk *chunk = calloc(1, sizeof *chunk + size);
     if (!chunk)
         give_up(arena);
+    prefer_huge_pages(chunk, size);
     chunk->next = arena->chunks;
     chunk->link = NULL; /* the head has no link, so an Arena may be moved */
     if (chunk->next)
@@ -76,6 +87,7 @@ void *arena_grow(Arena *arena, void *items, uint32_t *capacity, size_t item_size
         ArenaChunk *chunk = realloc((ArenaChunk *)items - 1, sizeof *chunk + new_size);
         if (!chunk)
             give_up(arena);
+        prefer_huge_pages(chunk, new_size);
         bool is_head = !chunk->link;
         if (is_head)
             chunk->link = &arena->chunks;

@@ -78,6 +78,16 @@ static void mark_written(Operand *operand) {
         mark_written((Operand *)&operand->items[i]); /* made for this operand alone */
 }
 
+static bool fill_operand(Checker *checker, const Node *node, const FormOperand *wanted, Type type, Operand *operand) {
+    bool is_scalar = type != TYPE_NONE && !checker->op->mnemonic->mods.vector;
+    if (is_scalar && operand_try_plain_register(checker, node, (Want){type, wanted->flags}, operand))
+        return true;
+    *operand = read_operand(checker, node, wanted, type);
+    if (wanted->flags & TAKES_WRITTEN)
+        mark_written(operand);
+    return operand->kind != OPERAND_ABSENT;
+}
+
 /* The rules that tie an operand to more than its own place in the form. */
 static void check_combination(Checker *checker, const Operand *operands, const Node *const *nodes) {
     const Mnemonic *mnemonic = checker->op->mnemonic;
@@ -116,17 +126,16 @@ static void read_operands(Checker *checker, const Spelling *spelling, const Node
                 continue;
             spare--;
         }
-        operands[i] = read_operand(checker, node, wanted, spelling->types[i]);
-        if (operands[i].kind == OPERAND_ABSENT)
+        if (!fill_operand(checker, node, wanted, spelling->types[i], &operands[i]))
             return;
-        if (wanted->flags & TAKES_WRITTEN)
-            mark_written(&operands[i]);
         node = node_after(node);
     }
     if (node < end)
         ERROR(checker, node->span, "%s takes no second destination, as in |%.*s", spelling->mnemonic->text,
               NODE_TEXT(checker, node));
-    else if (form->action != ACTION_LANE)
+    else if (form->operand_count > 1 && operands[0].kind == OPERAND_SINK && operands[1].kind == OPERAND_SINK)
+        operand_reject(checker, nodes[1], "a register on one side of '|'", NULL);
+    else
         check_combination(checker, operands, nodes);
 }
 

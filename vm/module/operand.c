@@ -29,16 +29,17 @@ static unsigned part_count(const Symbol *symbol) {
 
 static void list_register(Checker *checker, Symbol *symbol, Span use) {
     const NameScope *scope = &checker->scopes.items[symbol->depth];
-    Register entry = {
-        .name = use,
-        .first_op = scope->first_op,
-        .end_op = scope->end_op,
-        .type = symbol->type == TYPE_B128 ? TYPE_B64 : symbol->type,
-        .part_count = (uint8_t)part_count(symbol),
-    };
+    unsigned count = part_count(symbol);
     symbol->index = checker->registers.count;
-    for (; entry.part < entry.part_count; entry.part++)
-        VEC_PUSH(checker->scratch, checker->registers, entry);
+    for (unsigned part = 0; part < count; part++) {
+        VEC_PUSH(checker->scratch, checker->registers,
+                 (Register){.name = use,
+                            .first_op = scope->first_op,
+                            .end_op = scope->end_op,
+                            .type = symbol->type == TYPE_B128 ? TYPE_B64 : symbol->type,
+                            .part = (uint8_t)part,
+                            .part_count = (uint8_t)count});
+    }
 }
 
 static Operand register_part(Checker *checker, Symbol *symbol, Span use, Type type, unsigned part) {
@@ -55,6 +56,22 @@ Operand operand_of_register(Checker *checker, Symbol *symbol, Span use, Type typ
     for (unsigned i = 0; i < count; i++)
         items[i] = register_part(checker, symbol, use, symbol->vector ? type : TYPE_B64, i);
     return operand_vector(type, items, count);
+}
+
+bool operand_try_plain_register(Checker *checker, const Node *node, Want want, Operand *operand) {
+    if (node->kind != NODE_NAME || node->sign || want.flags & (TAKES_IMM | TAKES_MERGE))
+        return false;
+    Symbol *symbol = scope_find(checker, binding_of(checker, node->name));
+    if (!symbol || symbol->kind != SYMBOL_REGISTER || part_count(symbol) > 1 ||
+        !register_suits(symbol->type, want.type, want.flags & TAKES_WIDER))
+        return false;
+    if (symbol->index == NO_INDEX)
+        list_register(checker, symbol, node->span);
+    operand->kind = OPERAND_REGISTER;
+    operand->type = want.type;
+    operand->is_written = want.flags & TAKES_WRITTEN;
+    operand->index = symbol->index;
+    return true;
 }
 
 /* 0 to 3 for `x` to `w` or `r` to `a`; otherwise 4. */

@@ -19,6 +19,9 @@ typedef struct Want {
 Operand operand_of_register(Checker *checker, Symbol *symbol, Span use, Type type);
 /* One value: a register, a literal and whatever else the flags allow. */
 Operand operand_read_scalar(Checker *checker, const Node *node, Want want);
+/* A short cut for nearly all operands: fills in a zeroed one if the node is the plain name of a scalar register that
+ * suits, and otherwise returns false. */
+bool operand_try_plain_register(Checker *checker, const Node *node, Want want, Operand *operand);
 /* Reports that the instruction needs `expected` in place of the node, which is `found` (or NULL if that is plain). */
 Operand operand_reject(Checker *checker, const Node *node, const char *expected, const char *found);
 

@@ -56,18 +56,19 @@ void scope_close(Checker *checker) {
     checker->scopes.count--;
 }
 
-static Symbol *add_symbol(Checker *checker, const Symbol *contents) {
+/* Adds a copy of `contents` to the scope that it names, as the newest in `chain`. */
+static Symbol *add_symbol(Checker *checker, const Symbol *contents, Symbol **chain) {
     Symbol *symbol = checker->free_symbols;
     if (symbol)
         checker->free_symbols = symbol->next_in_scope;
     else
         symbol = ARENA_NEW(checker->scratch, Symbol, 1);
     *symbol = *contents;
-    NameScope *scope = &checker->scopes.items[symbol->depth];
+    NameScope *scope = &checker->scopes.items[contents->depth];
     symbol->next_in_scope = scope->symbols;
     scope->symbols = symbol;
-    symbol->shadowed = *chain_of(symbol);
-    *chain_of(symbol) = symbol;
+    symbol->shadowed = *chain;
+    *chain = symbol;
     return symbol;
 }
 
@@ -85,11 +86,11 @@ Symbol *scope_find_member(Checker *checker, Binding *binding) {
     const char *digits = binding->name->text + binding->stem->name->length;
     if (digits[0] == '0' && digits[1]) /* `%r01` is `%r1` */
         return scope_find(checker, binding_of_member(checker, binding->stem, binding->number));
-    Symbol member = *family;
-    member.binding = binding;
-    member.kind = SYMBOL_REGISTER;
-    member.index = NO_INDEX;
-    return add_symbol(checker, &member);
+    Symbol *member = add_symbol(checker, family, &binding->symbol);
+    member->binding = binding;
+    member->kind = SYMBOL_REGISTER;
+    member->index = NO_INDEX;
+    return member;
 }
 
 /* A symbol, from any scope, that would have one of the same names as a new one. */
@@ -126,7 +127,7 @@ Symbol *scope_declare(Checker *checker, Name *name, Symbol symbol) {
         stem->lowest_in = serial;
         stem->lowest_number = binding->number;
     }
-    return add_symbol(checker, &symbol);
+    return add_symbol(checker, &symbol, chain_of(&symbol));
 }
 
 Name *scope_member_name(Checker *checker, const Name *stem, uint32_t number, Span span) {
