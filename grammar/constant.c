@@ -124,8 +124,7 @@ Node constant_binary(Diags *diags, int symbol, Node left, Node right) {
 }
 
 Node constant_choose(Diags *diags, Node condition, Node if_true, Node if_false) {
-    uint64_t first = constant_integer(diags, if_true), second = constant_integer(diags, if_false);
-    bool takes_first = constant_integer(diags, condition) != 0;
-    bool is_unsigned = if_true.kind == NODE_UNSIGNED || if_false.kind == NODE_UNSIGNED;
-    return (Node){.kind = is_unsigned ? NODE_UNSIGNED : NODE_SIGNED, .value = takes_first ? first : second};
+    constant_integer(diags, if_true);
+    constant_integer(diags, if_false);
+    return constant_integer(diags, condition) ? if_true : if_false; /* ptxas does not convert them to one type */
 }

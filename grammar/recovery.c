@@ -139,9 +139,9 @@ static void report_unexpected(Parser *parser, const Mistake *mistake, Expected e
     } else if (is_lone_word(parser, mistake)) {
         diags_add(diags, SEVERITY_ERROR, mistake->first.span, "expected ':' or ';' after %s",
                   quote(parser, mistake->first));
-    } else if (expected.has_semicolon && mistake->culprit.starts_line && parser->depth > 0) {
+    } else if (expected.has_semicolon && mistake->culprit.starts_line) {
         diags_add(diags, SEVERITY_ERROR, (Span){span_end(mistake->previous.span), 0},
-                  "expected ';' after %s, before %s", quote(parser, mistake->previous), found);
+                  "expected %s after %s, before %s", parser->depth == 0 && expected.description ? expected.description : "';'", quote(parser, mistake->previous), found);
     } else if (expected.description) {
         diags_add(diags, SEVERITY_ERROR, span, "expected %s after %s, found %s", expected.description,
                   quote(parser, mistake->previous), found);
@@ -172,7 +172,7 @@ void parser_report_mistake(Parser *parser, Span culprit, Expected expected) {
 /* What has been passed of a broken statement. */
 typedef struct Skipped {
     int braces, brackets, last_kind;
-    bool has_function; /* which goes on to the end of its body */
+    bool is_function; /* or what is left of one, and so goes on to the end of its body */
 } Skipped;
 
 static bool starts_next_statement(const Parser *parser, const Skipped *skipped, Lexeme lexeme) {
@@ -182,50 +182,52 @@ static bool starts_next_statement(const Parser *parser, const Skipped *skipped, 
         return parser->depth > 0;
     if (parser->depth == 0 && skipped->last_kind == '}')
         return lexeme.kind != ';' && lexeme.kind != ',';
-    if (!lexeme.starts_line || skipped->has_function || skipped->brackets > 0 || skipped->last_kind == ',')
+    if (!lexeme.starts_line || skipped->is_function || skipped->brackets > 0 || skipped->last_kind == ',')
         return false;
     return parser->depth > 0 ? lexeme.kind != ';' : parser->scanner.source->text[lexeme.span.offset] == '.';
 }
 
 static void skip_lexeme(Parser *parser, Skipped *skipped, Lexeme lexeme) {
     int kind = lexeme.kind;
+    bool is_stray_instruction = skipped->last_kind == TOKEN_END && parser->body_brace.length > 0 && (kind == TOKEN_NAME || kind == '@');
     skipped->braces += (kind == '{') - (kind == '}');
     skipped->brackets += (kind == '(' || kind == '[') - (kind == ')' || kind == ']');
-    skipped->has_function |= parser->depth == 0 && (starts_function(kind) || kind == '(');
+    skipped->is_function |= parser->depth == 0 && (starts_function(kind) || kind == '(' || is_stray_instruction);
     skipped->last_kind = kind;
     if (kind == TOKEN_NAME)
         parser_add(parser, NODE_NAME, 0, lexeme.meaning.name, 0);
 }
 
-/* A semicolon may stand inside the body of a broken function, and for a comma among its parameters. */
-static bool ends_statement(const Skipped *skipped) {
-    return skipped->last_kind == ';' && !(skipped->has_function && (skipped->braces > 0 || skipped->brackets > 0));
+/* Returns the offset at which to go on. */
+static size_t skip_lexemes(Parser *parser, Span culprit) {
+    Scanner scanner = rescan_statement(parser);
+    Skipped skipped = {.last_kind = TOKEN_END};
+    size_t before_qualifiers = scanner.offset;
+    for (;;) {
+        size_t before = scanner.offset;
+        Lexeme lexeme = next_lexeme(&scanner);
+        bool is_past = lexeme.span.offset >= culprit.offset;
+        if (starts_function(lexeme.kind) && (parser->depth > 0 || (is_past && skipped.is_function))) {
+            parser->recovery.braces_due = parser->depth;
+            return before_qualifiers;
+        }
+        parser->recovery.ran_into_the_end = lexeme.kind == TOKEN_END;
+        if (lexeme.kind == TOKEN_END || (is_past && starts_next_statement(parser, &skipped, lexeme)))
+            return before;
+        skip_lexeme(parser, &skipped, lexeme);
+        if (is_past && lexeme.kind == ';' && !skipped.is_function)
+            return scanner.offset;
+        if (lexeme.kind != TOKEN_DOTTED)
+            before_qualifiers = scanner.offset;
+    }
 }
 
 void parser_skip_statement(Parser *parser, Span culprit) {
     parser->nodes.count = parser->done.node_count;
-    parser->recovery.is_due = true;
     size_t broken = parser_add(parser, NODE_BROKEN, 0, NULL, 0);
-    Scanner scanner = rescan_statement(parser);
-    Skipped skipped = {.last_kind = TOKEN_END};
-    size_t resume = scanner.offset;
-    for (;;) {
-        Lexeme lexeme = next_lexeme(&scanner);
-        bool is_past = lexeme.span.offset >= culprit.offset;
-        if (parser->depth > 0 && starts_function(lexeme.kind)) {
-            parser->recovery.braces_due = parser->depth;
-            resume = parser->done.offset;
-            break;
-        }
-        parser->recovery.ran_into_the_end = lexeme.kind == TOKEN_END;
-        if (lexeme.kind == TOKEN_END || (is_past && starts_next_statement(parser, &skipped, lexeme)))
-            break;
-        skip_lexeme(parser, &skipped, lexeme);
-        resume = scanner.offset;
-        if (is_past && ends_statement(&skipped))
-            break;
-    }
+    size_t resume = skip_lexemes(parser, culprit);
     parser_adopt(parser, broken);
-    parser->scanner.start = parser->scanner.offset = resume;
     parser_end_statement(parser, extent_between(resume, resume));
+    parser->scanner.start = parser->scanner.offset = resume;
+    parser->recovery.is_due = true;
 }

@@ -54,7 +54,7 @@ int scanner_next(Scanner *scanner, Meaning *meaning) {
 
         follower = [a-zA-Z0-9_$];
         identifier = [a-zA-Z] follower* | [_$%] follower+;
-        scoped = ("::" follower+)*;
+        scoped = ("::" follower+ | "::" [0-9] ":" [0-9])*;
         hex = [0-9a-fA-F];
         exponent = [eE] [+-]? [0-9]+;
         decimal = ([0-9]+ "." [0-9]* | "." [0-9]+) exponent? | [0-9]+ exponent;

@@ -14,10 +14,14 @@ static bool space_reaches(Space named, Space actual) {
 
 static bool check_space(Checker *checker, const Node *name, const Variable *variable) {
     const Mnemonic *mnemonic = checker->op->mnemonic;
-    if (!checks_spaces(checker) || space_reaches(mnemonic->mods.space, variable->space))
+    if (!checks_spaces(checker))
         return true;
-    ERROR(checker, name->span, "%s is in .%s, so %s cannot reach it", variable->name, space_name(variable->space),
-          mnemonic->text);
+    if (type_kind(variable->type) == KIND_OPAQUE)
+        ERROR(checker, name->span, "%s is a .%s, which %s cannot reach", variable->name, type_name(variable->type), mnemonic->text);
+    else if (!space_reaches(mnemonic->mods.space, variable->space))
+        ERROR(checker, name->span, "%s is in .%s, so %s cannot reach it", variable->name, space_name(variable->space), mnemonic->text);
+    else
+        return true;
     return false;
 }
 
@@ -110,8 +114,9 @@ Operand address_read(Checker *checker, const Node *node) {
 }
 
 Operand address_take(Checker *checker, const Node *node, const Symbol *symbol, Type type) {
+    bool is_cvta = checker->op->mnemonic->form->action == ACTION_CVTA;
     if (symbol->kind == SYMBOL_FUNCTION) {
-        if (node->kind != NODE_NAME || type_bits(type) < 32 || type_bits(type) > 64)
+        if (is_cvta || node->kind != NODE_NAME || type_bits(type) < 32 || type_bits(type) > 64)
             return operand_reject(checker, node, "a register or a constant", "a function's address");
         return (Operand){.kind = OPERAND_FUNCTION, .type = type, .index = function_use(checker, symbol, node->span)};
     }
@@ -123,7 +128,7 @@ Operand address_take(Checker *checker, const Node *node, const Symbol *symbol, T
         ERROR(checker, node->span, "%s belongs to a call, so its address cannot be taken", variable->name);
         return FAULTY;
     }
-    if (checker->op->mnemonic->form->action == ACTION_CVTA && !check_space(checker, node, variable))
+    if (is_cvta && !check_space(checker, node, variable))
         return FAULTY;
     return read_offset(checker, node, symbol, &operand.value) ? operand : FAULTY;
 }

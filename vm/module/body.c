@@ -58,6 +58,7 @@ static void read_branch_targets(Checker *checker, const Node *list) {
     scope_declare(checker, list->name, symbol);
 }
 
+/* The list stands for the prototype of its first function. */
 static const Prototype *read_call_targets(Checker *checker, const Node *list) {
     const Prototype *first = NULL;
     EACH_CHILD (name, list) {
@@ -70,8 +71,7 @@ static const Prototype *read_call_targets(Checker *checker, const Node *list) {
             continue;
         }
         const Prototype *prototype = checker->function_info.items[symbol->index].prototype;
-        if (first && !prototypes_agree(first, prototype))
-            ERROR(checker, name->span, "%s has other parameters than the first in this list", name->name->text);
+        function_use(checker, symbol, name->span);
         first = first ? first : prototype;
     }
     return first;

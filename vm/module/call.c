@@ -96,7 +96,7 @@ static Operand read_variable(Checker *checker, const Call *call, const Node *nod
                               symbol->passing ? "one of the caller's own parameters"
                                               : symbol_describe(checker, symbol));
     bool is_alike = variable->is_array == (formal->dimension_count > 0) &&
-                    register_suits(variable->type, formal->type, false) &&
+                    (variable->is_array || register_suits(variable->type, formal->type, false)) &&
                     (variable->size == formal->size || formal->size == 0) &&
                     (!variable->is_array || variable->align == formal->align || formal->size == 0);
     if (is_alike)
@@ -119,6 +119,8 @@ static Operand read_actual(Checker *checker, const Call *call, const Node *node,
         return reject_actual(checker, call, node, formal, symbol_describe(checker, symbol));
     if (formal->dimension_count > 0 && node->kind != NODE_NAME && node->kind != NODE_SINK)
         return reject_actual(checker, call, node, formal, "no .param array");
+    if (node->kind == NODE_OFFSET || node->kind == NODE_ELEMENT)
+        return operand_reject(checker, node, "a register, a .param or a constant", NULL);
     Want want = {formal->type, flags};
     if (node->kind == NODE_DOUBLE && want.type == TYPE_B32)
         want.type = TYPE_F32;

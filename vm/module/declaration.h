@@ -52,6 +52,11 @@ Symbol *variable_declare(Checker *checker, const Declared *declared);
 /* Fills in the bytes and relocations, and the size if the declaration left that open. */
 void initializer_read(Checker *checker, const Declared *declared, Variable *variable);
 
+/* directive.c */
+
+/* Reads a function's directives from `node` on, and returns the node after them. */
+const Node *directives_read(Checker *checker, Function *function, const Prototype *prototype, const Node *node, const Node *end);
+
 /* function.c */
 
 /* `results` is followed by a declarator and the parameters. */

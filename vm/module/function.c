@@ -1,5 +1,4 @@
-/* function.c: the heads of kernels and functions: linkage, parameters, directives and aliases. */
-#include "grammar/support/suggest.h"
+/* function.c: the heads of kernels and functions: linkage and parameters. */
 #include "vm/module/declaration.h"
 #include "vm/module/operand.h"
 
@@ -105,76 +104,6 @@ static Parameters declare_parameters(Checker *checker, DeclaredList list, Passin
     return operands;
 }
 
-typedef enum DirectiveUse { FOR_KERNELS = 1, FOR_FUNCTIONS = 2 } DirectiveUse;
-
-#define IGNORED SIZE_MAX
-
-static const struct Directive {
-    char word[24];
-    uint8_t use, most_numbers;
-    Gate least;
-    size_t field; /* in Function */
-} DIRECTIVES[] = {
-    {".maxntid", FOR_KERNELS, 3, {13, 10}, offsetof(Function, maxntid)},
-    {".reqntid", FOR_KERNELS, 3, {21, 10}, offsetof(Function, reqntid)},
-    {".maxnreg", FOR_KERNELS, 1, {13, 10}, offsetof(Function, maxnreg)},
-    {".minnctapersm", FOR_KERNELS, 1, {20, 10}, IGNORED},
-    {".maxnctapersm", FOR_KERNELS, 1, {13, 10}, IGNORED},
-    {".reqnctapercluster", FOR_KERNELS, 3, {78, 90}, offsetof(Function, reqnctapercluster)},
-    {".maxclusterrank", FOR_KERNELS, 1, {78, 90}, offsetof(Function, maxclusterrank)},
-    {".explicitcluster", FOR_KERNELS, 0, {78, 90}, offsetof(Function, explicit_cluster)},
-    {".blocksareclusters", FOR_KERNELS, 0, {90, 90}, IGNORED},
-    {".noreturn", FOR_FUNCTIONS, 0, {64, 30}, IGNORED},
-    {".abi_preserve", FOR_FUNCTIONS, 1, {90, 80}, IGNORED},
-    {".abi_preserve_control", FOR_FUNCTIONS, 1, {90, 80}, IGNORED},
-};
-
-static const struct Directive *find_directive(Checker *checker, const Node *node) {
-    Suggestion suggestion = suggestion_for(node->name->text);
-    for (size_t i = 0; i < COUNT_OF(DIRECTIVES); i++) {
-        if (strcmp(node->name->text, DIRECTIVES[i].word) == 0)
-            return &DIRECTIVES[i];
-    }
-    for (size_t i = 0; i < COUNT_OF(DIRECTIVES); i++)
-        suggestion_offer(&suggestion, DIRECTIVES[i].word);
-    ERROR(checker, node->span, "unknown directive %s after a function's parameters%s", node->name->text,
-          suggestion_text(checker->scratch, &suggestion, ""));
-    return NULL;
-}
-
-static void store_directive(Function *function, const struct Directive *directive, const Node *node) {
-    if (directive->field == IGNORED)
-        return;
-    char *field = (char *)function + directive->field;
-    if (directive->most_numbers == 0)
-        *(bool *)field = true;
-    for (uint32_t i = 0; i < directive->most_numbers; i++)
-        ((uint32_t *)field)[i] = i < node->descendants ? (uint32_t)node[i + 1].value : 1;
-}
-
-static void read_directive(Checker *checker, Function *function, const Node *node) {
-    const struct Directive *directive = find_directive(checker, node);
-    if (!directive || !header_allows(checker, directive->least, node->span, directive->word))
-        return;
-    if (directive->use != (function->is_kernel ? FOR_KERNELS : FOR_FUNCTIONS)) {
-        ERROR(checker, node->span, "%s is only for %s", directive->word, function->is_kernel ? "a .func" : "an .entry");
-        return;
-    }
-    if (node->descendants > directive->most_numbers || (node->descendants == 0 && directive->most_numbers > 0)) {
-        static const char counts[][20] = {"no number", "one number", "", "one to three numbers"};
-        ERROR(checker, node->span, "%s takes %.20s", directive->word, counts[directive->most_numbers]);
-        return;
-    }
-    EACH_CHILD (number, node) {
-        if (function->is_kernel && (number->value == 0 || number->value > INT32_MAX))
-            ERROR(checker, number->span, "%s cannot be %.*s", directive->word, NODE_TEXT(checker, number));
-    }
-    bool did_conflict = function->maxntid[0] && function->reqntid[0];
-    store_directive(function, directive, node);
-    if (!did_conflict && function->maxntid[0] && function->reqntid[0])
-        ERROR(checker, node->span, "%s cannot have both .maxntid and .reqntid", function->name);
-}
-
 /* Returns the node after the qualifiers. */
 static const Node *read_linkage(Checker *checker, const Node *node, Linkage *linkage) {
     for (; node->kind != NODE_LIST; node++) {
@@ -182,23 +111,24 @@ static const Node *read_linkage(Checker *checker, const Node *node, Linkage *lin
         if (node->kind == NODE_ATTRIBUTE ||
             (node->name && linkage_find(node->name->text, linkage) && is_first && *linkage != LINKAGE_COMMON))
             continue;
-        ERROR(checker, node->span, "expected at most one of .visible, .extern and .weak before a function, found %.*s",
-              NODE_TEXT(checker, node));
+        ERROR(checker, node->span, "%.*s cannot stand before a function; one of .visible, .extern and .weak can", NODE_TEXT(checker, node));
     }
     return node;
 }
 
-static bool repeats(Checker *checker, const Symbol *earlier, const Function *head, const Prototype *prototype) {
+static bool repeats(Checker *checker, const Symbol *earlier, Function *head, const Prototype *prototype) {
     if (!earlier || earlier->kind != SYMBOL_FUNCTION)
         return false;
     const Function *first = &checker->module->functions.items[earlier->index];
     const FunctionInfo *info = &checker->function_info.items[earlier->index];
+    if (head->linkage == LINKAGE_INTERNAL && first->linkage != LINKAGE_EXTERN)
+        head->linkage = first->linkage;
     const char *objection = NULL;
-    if (head->has_body && (first->has_body || info->alias_of != NO_INDEX))
+    if (first->has_body || (head->has_body && info->alias_of != NO_INDEX))
         objection = "is already defined";
     else if (first->is_kernel != head->is_kernel || !prototypes_agree(info->prototype, prototype))
         objection = "was first declared with other parameters";
-    else if ((first->linkage == LINKAGE_INTERNAL) != (head->linkage == LINKAGE_INTERNAL))
+    else if (first->linkage != head->linkage)
         objection = "was first declared with another linkage";
     if (objection) {
         ERROR(checker, head->span, "%s %s", head->name, objection);
@@ -208,7 +138,7 @@ static bool repeats(Checker *checker, const Symbol *earlier, const Function *hea
 }
 
 /* Returns NULL for a declaration that adds nothing to an earlier one. */
-static Function *declare_function(Checker *checker, Name *name, const Function *head, const Prototype *prototype) {
+static Function *declare_function(Checker *checker, Name *name, Function *head, const Prototype *prototype) {
     Module *module = checker->module;
     const Symbol *symbol = binding_of(checker, name)->symbol;
     if (!repeats(checker, symbol, head, prototype)) {
@@ -258,9 +188,7 @@ void function_read(Checker *checker, const Node *node) {
     const Prototype *prototype = prototype_read(checker, results);
     if (head.is_kernel)
         check_kernel_prototype(checker, &head, prototype);
-    const Node *body = node_after(node_after(declarator));
-    for (; body < node_after(node) && body->kind == NODE_QUALIFIER; body = node_after(body))
-        read_directive(checker, &head, body);
+    const Node *body = directives_read(checker, &head, prototype, node_after(node_after(declarator)), node_after(node));
     head.has_body = body < node_after(node);
     if (head.has_body)
         head.closing_brace = (Span){span_end(body->span) - 1, 1};

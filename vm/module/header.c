@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* The last minor number of each major version. */
-static const uint8_t LAST_MINOR[] = {[1] = 5, [2] = 3, [3] = 2, [4] = 3, [5] = 1, [6] = 5, [7] = 8, [8] = 8, [9] = 4};
+static const uint8_t LAST_MINOR[] = {[1] = 5, [2] = 3, [3] = 2, [4] = 3, [5] = 1, [6] = 5, [7] = 8, [8] = 8, [9] = 5};
 enum { LAST_MAJOR = COUNT_OF(LAST_MINOR) - 1 };
 
 static const struct Target {
@@ -20,7 +20,7 @@ static const struct Target {
     {"sm_20", {20, 20}},    {"sm_21", {20, 21}},    {"sm_10", {10, 10}},    {"sm_11", {10, 11}},
     {"sm_12", {12, 12}},    {"sm_13", {12, 13}},    {"sm_100", {86, 100}},  {"sm_100a", {86, 100}},
     {"sm_100f", {88, 100}}, {"sm_101", {86, 101}},  {"sm_101a", {86, 101}}, {"sm_101f", {88, 101}},
-    {"sm_103", {88, 103}},  {"sm_103a", {88, 103}}, {"sm_103f", {88, 103}}, {"sm_110", {90, 110}},
+    {"sm_103", {88, 103}},  {"sm_103a", {88, 103}}, {"sm_103f", {88, 103}}, {"sm_107", {94, 107}}, {"sm_107a", {94, 107}}, {"sm_107f", {94, 107}}, {"sm_110", {90, 110}},
     {"sm_110a", {90, 110}}, {"sm_110f", {90, 110}}, {"sm_120", {87, 120}},  {"sm_120a", {87, 120}},
     {"sm_120f", {88, 120}}, {"sm_121", {88, 121}},  {"sm_121a", {88, 121}}, {"sm_121f", {88, 121}},
 };
@@ -90,6 +90,8 @@ static void read_address_size(Checker *checker, const Node *node) {
         ERROR(checker, node->span, "32-bit modules are not supported: use .address_size 64 in place of 32");
     else if (node->value != 64)
         ERROR(checker, node->span, ".address_size must be 64, not %llu", (unsigned long long)node->value);
+    else
+        header_allows(checker, (Gate){23, 0}, node->span, ".address_size");
 }
 
 /* Moves on to `stage`, and reports the first directive that this passes over. */

@@ -88,16 +88,22 @@ static bool fill_operand(Checker *checker, const Node *node, const FormOperand *
     return operand->kind != OPERAND_ABSENT;
 }
 
+/* A `.b128` value is a vector too, but is not written as one. */
+static bool is_pack(const Operand *operand, const Node *node) {
+    return operand->kind == OPERAND_VECTOR && (operand->type != TYPE_B128 || node->descendants > 1);
+}
+
 /* The rules that tie an operand to more than its own place in the form. */
 static void check_combination(Checker *checker, const Operand *operands, const Node *const *nodes) {
     const Mnemonic *mnemonic = checker->op->mnemonic;
     Action action = mnemonic->form->action;
-    if (action == ACTION_MOVE && !mnemonic->mods.vector && nodes[0]->descendants > 1 && nodes[1]->descendants > 1) {
+    if (action == ACTION_MOVE && !mnemonic->mods.vector && is_pack(&operands[0], nodes[0]) && is_pack(&operands[1], nodes[1])) {
         operand_reject(checker, nodes[1], "one value to unpack", NULL);
     } else if (action == ACTION_BARRIER || action == ACTION_BARRIER_REDUCE) {
         unsigned count = action == ACTION_BARRIER ? 1 : 2;
-        if (operands[count].kind == OPERAND_IMMEDIATE && operands[count].value % WARP_THREADS != 0)
-            operand_reject(checker, nodes[count], "a number of threads that is a multiple of 32", NULL);
+        uint64_t threads = operands[count].value;
+        if (operands[count].kind == OPERAND_IMMEDIATE && (threads % WARP_THREADS != 0 || (threads == 0 && mnemonic->mods.mode == MODE_ARRIVE)))
+            operand_reject(checker, nodes[count], "a count of threads that is a positive multiple of 32", NULL);
     } else if (action == ACTION_ALLOCA && operands[2].value & (operands[2].value - 1)) {
         operand_reject(checker, nodes[2], "an alignment that is a power of two", NULL);
     }

@@ -5,7 +5,7 @@
 #include <limits.h>
 #include <string.h>
 
-enum { MOST_LISTED = 20 };
+enum { MOST_LISTED = 20, LONGEST_HELPFUL_SYNTAX = 100 };
 
 static void report_opcode(Checker *checker, const Node *instruction, const Words *words) {
     static const Synonym synonyms[] = {
@@ -134,7 +134,7 @@ static void report_unplaced(Checker *checker, const Node *instruction, const Wor
     else
         ERROR(checker, span, "%.*s%s does not take .%s%s", (int)word.start - 1, text, text + word.start + word.length,
               wrong, hint);
-    if (!*hint)
+    if (!*hint && strlen(form_syntax(nearest->form)) <= LONGEST_HELPFUL_SYNTAX)
         NOTE(checker, span, "the nearest form is %s", form_syntax(nearest->form));
 }
 

@@ -115,7 +115,9 @@ static void report_count(Checker *checker, const Node *instruction, const Form *
         ERROR(checker, span, "%s takes %u operand%s, not %u", text, least, plural(least), count);
     else
         ERROR(checker, span, "%s takes %u to %u operands, not %u", text, least, most, count);
-    NOTE(checker, span, "the form is %s", form_syntax(form));
+    const char *operands = strchr(form_syntax(form), ' ');
+    if (operands)
+        NOTE(checker, span, "its operands are%s", operands);
 }
 
 static const Spelling *match_anew(Checker *checker, const Node *instruction, uint32_t operand_count) {

@@ -15,8 +15,9 @@ static Symbol *vector_register_named(Checker *checker, const Node *node) {
     return symbol && symbol->vector && symbol->binding == node->name->binding ? symbol : NULL;
 }
 
-/* The registers in a list must be of one size. Where their types differ, the list counts as plain bits. */
-static bool check_alike(Checker *checker, const Node *braces, bool *is_mixed) {
+/* The registers in a list must be of one size. Where their types differ, the list counts as plain bits; so do integer
+ * registers that stand for floats. */
+static bool check_alike(Checker *checker, const Node *braces, Type want, bool *is_mixed) {
     const Symbol *first = NULL;
     EACH_CHILD (element, braces) {
         const Symbol *symbol = register_named(checker, element);
@@ -26,7 +27,7 @@ static bool check_alike(Checker *checker, const Node *braces, bool *is_mixed) {
                   first->binding->name->text, type_name(first->type), element->name->text, type_name(symbol->type));
             return false;
         }
-        *is_mixed |= symbol && symbol->type != first->type;
+        *is_mixed |= symbol && (symbol->type != first->type || (type_is_float(want) && type_is_plain_integer(symbol->type)));
     }
     return true;
 }
@@ -44,7 +45,7 @@ static Operand read_element(Checker *checker, const Node *node, Want want, bool 
 
 static Operand read_braces(Checker *checker, const Node *braces, Want want, uint32_t count) {
     bool is_mixed = false, is_all_sinks = true;
-    if (!check_alike(checker, braces, &is_mixed))
+    if (!check_alike(checker, braces, want.type, &is_mixed))
         return FAULTY;
     want.flags = (want.flags | TAKES_SINK) & ~(uint32_t)TAKES_SYMBOL;
     Operand *items = ARENA_NEW(checker->arena, Operand, count), *item = items;
