@@ -3,7 +3,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { FIRST_CAPACITY = 256 };
+enum { FIRST_CAPACITY = 256, LARGE_CAPACITY = 1 << 14 };
 
 static uint64_t mix(uint64_t hash, uint64_t word) {
     return (hash ^ hash >> 29 ^ word) * 0x9e3779b97f4a7c15;
@@ -38,6 +38,8 @@ static uint32_t first_slot(const Names *names, uint64_t hash) {
 __attribute__((noinline)) static void grow(Names *names) {
     Names old = *names;
     names->capacity = old.capacity ? old.capacity * 2 : FIRST_CAPACITY;
+    /* A small table is kept sparse, for fewer probes; a large one dense, for less memory to touch. */
+    names->limit = names->capacity / (names->capacity < LARGE_CAPACITY ? 4 : 2);
     names->slots = ARENA_NEW(names->arena, NameSlot, names->capacity);
     for (uint32_t i = 0; i < old.capacity; i++) {
         if (!old.slots[i].name)
@@ -55,7 +57,7 @@ static bool holds(const NameSlot *slot, uint64_t hash, const char *text, size_t 
 }
 
 Name *names_intern(Names *names, const char *text, size_t length) {
-    if (names->count >= names->capacity / 3)
+    if (names->count >= names->limit)
         grow(names);
     uint64_t hash = hash_text(text, length);
     uint32_t at = first_slot(names, hash);

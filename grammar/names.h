@@ -18,7 +18,7 @@ typedef struct NameSlot {
 typedef struct Names {
     Arena *arena;
     NameSlot *slots;
-    uint32_t count, capacity;
+    uint32_t count, capacity, limit;
 } Names;
 
 Name *names_intern(Names *names, const char *text, size_t length);

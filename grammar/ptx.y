@@ -87,7 +87,7 @@ static void ptx_yyerror(const Extent *extent, Parser *p, const char *message) {
 %%
 
 module
-    : %empty
+    : %empty { (void)yynerrs; /* Bison counts errors, and some compilers warn if nobody looks */ }
     | module item { parser_end_statement(p, @item); parser_deliver(p); if (diags_are_full(p->diags)) YYABORT; }
     | module error RECOVERED { yyerrok; parser_deliver(p); if (diags_are_full(p->diags)) YYABORT; }
     ;

@@ -58,8 +58,7 @@ static Mistake read_mistake(const Parser *parser, Span culprit) {
 static const char *quote(Parser *parser, Lexeme lexeme) {
     const char *text = parser->scanner.source->text + lexeme.span.offset;
     int length = 0;
-    while (length < (int)lexeme.span.length && length < LONGEST_QUOTE && text[length] >= ' ' &&
-           text[length] < 127)
+    while (length < (int)lexeme.span.length && length < LONGEST_QUOTE && text[length] >= ' ' && text[length] < 127)
         length++;
     bool is_cut = length < (int)lexeme.span.length && text[length] != '\r';
     return arena_format(parser->arena, "'%.*s%s'", length, text, is_cut ? "..." : "");
@@ -129,7 +128,8 @@ static void report_unexpected(Parser *parser, const Mistake *mistake, Expected e
     const char *found = quote(parser, mistake->culprit);
     bool is_first = mistake->previous.kind == TOKEN_END;
     if (parser->depth > 0 && starts_function(mistake->culprit.kind)) {
-        diags_add(diags, SEVERITY_ERROR, span, "expected '}' to end the function before this %s", found);
+        diags_add(diags, SEVERITY_ERROR, span,
+                  "expected '}' before this %s, which cannot stand inside another function", found);
         diags_add(diags, SEVERITY_NOTE, parser->body_brace, "that function's body starts here");
     } else if (is_first && mistake->culprit.kind == '}') {
         diags_add(diags, SEVERITY_ERROR, span, "this '}' closes nothing");
@@ -140,8 +140,9 @@ static void report_unexpected(Parser *parser, const Mistake *mistake, Expected e
         diags_add(diags, SEVERITY_ERROR, mistake->first.span, "expected ':' or ';' after %s",
                   quote(parser, mistake->first));
     } else if (expected.has_semicolon && mistake->culprit.starts_line) {
-        diags_add(diags, SEVERITY_ERROR, (Span){span_end(mistake->previous.span), 0},
-                  "expected %s after %s, before %s", parser->depth == 0 && expected.description ? expected.description : "';'", quote(parser, mistake->previous), found);
+        diags_add(diags, SEVERITY_ERROR, (Span){span_end(mistake->previous.span), 0}, "expected %s after %s, before %s",
+                  parser->depth == 0 && expected.description ? expected.description : "';'",
+                  quote(parser, mistake->previous), found);
     } else if (expected.description) {
         diags_add(diags, SEVERITY_ERROR, span, "expected %s after %s, found %s", expected.description,
                   quote(parser, mistake->previous), found);
@@ -175,11 +176,17 @@ typedef struct Skipped {
     bool is_function; /* or what is left of one, and so goes on to the end of its body */
 } Skipped;
 
-static bool starts_next_statement(const Parser *parser, const Skipped *skipped, Lexeme lexeme) {
+/* As opposed to a vector that has lost its '{'. */
+static bool closes_block(Scanner after_brace) {
+    int next = next_lexeme(&after_brace).kind;
+    return next != ',' && next != ';' && next != ']' && next != '|';
+}
+
+static bool starts_next_statement(const Parser *parser, const Skipped *skipped, Lexeme lexeme, Scanner after) {
     if (skipped->last_kind == TOKEN_END || skipped->braces > 0)
         return false;
     if (lexeme.kind == '}')
-        return parser->depth > 0;
+        return parser->depth > 0 && closes_block(after);
     if (parser->depth == 0 && skipped->last_kind == '}')
         return lexeme.kind != ';' && lexeme.kind != ',';
     if (!lexeme.starts_line || skipped->is_function || skipped->brackets > 0 || skipped->last_kind == ',')
@@ -189,7 +196,8 @@ static bool starts_next_statement(const Parser *parser, const Skipped *skipped, 
 
 static void skip_lexeme(Parser *parser, Skipped *skipped, Lexeme lexeme) {
     int kind = lexeme.kind;
-    bool is_stray_instruction = skipped->last_kind == TOKEN_END && parser->body_brace.length > 0 && (kind == TOKEN_NAME || kind == '@');
+    bool is_stray_instruction =
+        skipped->last_kind == TOKEN_END && parser->body_brace.length > 0 && (kind == TOKEN_NAME || kind == '@');
     skipped->braces += (kind == '{') - (kind == '}');
     skipped->brackets += (kind == '(' || kind == '[') - (kind == ')' || kind == ']');
     skipped->is_function |= parser->depth == 0 && (starts_function(kind) || kind == '(' || is_stray_instruction);
@@ -212,7 +220,7 @@ static size_t skip_lexemes(Parser *parser, Span culprit) {
             return before_qualifiers;
         }
         parser->recovery.ran_into_the_end = lexeme.kind == TOKEN_END;
-        if (lexeme.kind == TOKEN_END || (is_past && starts_next_statement(parser, &skipped, lexeme)))
+        if (lexeme.kind == TOKEN_END || (is_past && starts_next_statement(parser, &skipped, lexeme, scanner)))
             return before;
         skip_lexeme(parser, &skipped, lexeme);
         if (is_past && lexeme.kind == ';' && !skipped.is_function)

@@ -7,7 +7,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#ifdef __SANITIZE_ADDRESS__
+#ifndef __has_feature
+#define __has_feature(feature) 0
+#endif
+
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 static const bool SHARE_CHUNKS = false;
 #else
 static const bool SHARE_CHUNKS = true;

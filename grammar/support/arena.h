@@ -43,6 +43,6 @@ void arena_release(Arena *arena);
         (vec).count++;                                                                                         \
     } while (0)
 #define VEC_EACH(item, vec) \
-    for (__typeof__((vec).items) item = (vec).items; item && item < (vec).items + (vec).count; item++)
+    for (__typeof__(&*(vec).items) item = (vec).items; item && item < (vec).items + (vec).count; item++)
 
 void *arena_grow(Arena *arena, void *items, uint32_t *capacity, size_t item_size);

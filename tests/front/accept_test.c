@@ -71,7 +71,8 @@ Test(accept, what_is_not_implemented_gets_one_warning) {
     static const struct {
         const char *body, *named;
     } rows[] = {
-        {"multimem.st.relaxed.gpu.b32 [%d], %r0; multimem.st.relaxed.gpu.b32 [%d], %r1;", "multimem.st.relaxed.gpu.b32"},
+        {"multimem.st.relaxed.gpu.b32 [%d], %r0; multimem.st.relaxed.gpu.b32 [%d], %r1;",
+         "multimem.st.relaxed.gpu.b32"},
         {"ld.global.u32 %r0, g[%r1];", "a register as the index of an array"},
     };
     EACH_ROW (row, rows) {

@@ -28,6 +28,7 @@ Test(errors, syntax) {
         {"mov.u32 %r0, 1\nret;", "\nret", "expected ';' after '1'"},
         {"add.u32 %r0, %r1 %r2;", "%r2", "expected ',' or ';'"},
         {"ld.global.v2.u32 {%r0 %r1}, [%d];", "%r1", "found '%r1'"},
+        {"bra L; st.global.v2.u32 [%d], %r0, %r1}; L:", "};", "found '}'"},
         {"ld.global.u32 %r0, [%d+%r1];", "%r1", "expected a constant"},
         {"ld.global.u32 %r0, [%d-4];", "-4", "write %d+-4"},
         {"bra top;\ntop\nmov.u32 %r0, 1;", "top\n", "expected ':' or ';' after 'top'"},
@@ -37,7 +38,9 @@ Test(errors, syntax) {
         {"mov.f32 %f, 0f3F80;", "0f3F80", "8 hexadecimal digits"},
         {"mov.f32 %f, 1e400;", "1e400", "too large"},
         {"mov.u32 %r0, 09;", "09", "octal"},
-        {"mov.u32 %r0, \xe2\x88\x92" "1;", "\xe2", "U+2212; use a plain '-'"},
+        {"mov.u32 %r0, \xe2\x88\x92"
+         "1;",
+         "\xe2", "U+2212; use a plain '-'"},
         {"mov.u32 %r0, `1;", "`", "stray character '`'"},
         {"ret; # done", "#", "a comment starts with //"},
         {"#define N 4", "#", "cpp -P"},
@@ -188,7 +191,7 @@ Test(errors, headers) {
         {".version 8.0 .entry k() {}", ".entry", "expected .target"},
         {".verison 8.0\n.target sm_80", ".verison", "did you mean .version?"},
         {".version 8.9 .target sm_80", "8.9", "unknown .version"},
-        {".version 8.0 .target sm-80", "-", "found '-'"},
+        {".version 8.0 .target 80", "80", "expected a name"},
         {".version 8.0 .target SM_80", "SM_80", "did you mean sm_80?"},
         {".version 7.0 .target sm_90", "sm_90", "needs .version 7.8"},
         {".version 8.0 .target sm_80 .address_size 32", ".address_size", "32-bit modules are not supported"},
@@ -200,7 +203,8 @@ Test(errors, headers) {
 }
 
 Test(errors, many_in_the_order_of_the_text) {
-    Module *module = read_parts(NULL, "bra nowhere;\nadd.u32 %r0 %r1;\nL: ret;\nL: mul.u32 %r0, 1, 2;\nmov.u32 %r0, 1.0;");
+    Module *module =
+        read_parts(NULL, "bra nowhere;\nadd.u32 %r0 %r1;\nL: ret;\nL: mul.u32 %r0, 1, 2;\nmov.u32 %r0, 1.0;");
     static const uint32_t lines[] = {0, 1, 3, 3, 4};
     unsigned count = 0;
     cr_assert_eq(module->diags.error_count, 5);

@@ -61,7 +61,8 @@ Test(limits, sizes_past_the_limits_are_refused) {
 
 Test(limits, a_long_function) {
     enum { COUNT = 50000 };
-    Module *module = read_repeated(".entry k() { .reg .b32 r<50000>;", "L%1$u: mov.b32 r%1$u, 1; bra L%1$u;\n", COUNT, "}");
+    Module *module =
+        read_repeated(".entry k() { .reg .b32 r<50000>;", "L%1$u: mov.b32 r%1$u, 1; bra L%1$u;\n", COUNT, "}");
     cr_assert_str_empty(first_error(module));
     const Function *kernel = last_function(module);
     cr_expect(kernel->registers.count == COUNT && kernel->labels.count == COUNT);

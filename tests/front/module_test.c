@@ -59,7 +59,8 @@ Test(module, wide_registers_have_parts) {
 }
 
 Test(module, inner_names_hide_outer_ones) {
-    const Op *ops = read_ops(NULL, "mov.u32 %r1, 0; { .reg .b32 %r<2>; L: mov.u32 %r1, 0; bra L; } mov.u32 %r1, 0; bra L; L:");
+    const Op *ops =
+        read_ops(NULL, "mov.u32 %r1, 0; { .reg .b32 %r<2>; L: mov.u32 %r1, 0; bra L; } mov.u32 %r1, 0; bra L; L:");
     cr_expect_neq(ops[0].operands[0].index, ops[1].operands[0].index);
     cr_expect_eq(ops[0].operands[0].index, ops[3].operands[0].index);
     cr_expect_eq(ops[2].operands[0].index, 1);
@@ -70,7 +71,8 @@ Test(module, inner_names_hide_outer_ones) {
 }
 
 Test(module, special_registers_and_selectors) {
-    const Op *ops = read_ops(NULL, "mov.u32 %r0, %ctaid.z; mov.u64 %d, %pm3_64; vadd2.u32.u32.u32 %r0, %r1.h32, %r2, %r3;");
+    const Op *ops =
+        read_ops(NULL, "mov.u32 %r0, %ctaid.z; mov.u64 %d, %pm3_64; vadd2.u32.u32.u32 %r0, %r1.h32, %r2, %r3;");
     cr_expect(ops[0].operands[1].index == SPECIAL_CTAID && ops[0].operands[1].value == 2);
     cr_expect(ops[1].operands[1].index == SPECIAL_PM_64 && ops[1].operands[1].value == 3);
     cr_expect_eq(ops[2].operands[1].selector_kind, 'h');
@@ -78,7 +80,8 @@ Test(module, special_registers_and_selectors) {
 }
 
 Test(module, a_call_through_an_alias_reaches_the_body) {
-    const Op *call = read_ops(".func (.param .b32 r) a(.param .b32 x); .alias a, f;", ".param .b32 y; call (%r0), a, (y);");
+    const Op *call =
+        read_ops(".func (.param .b32 r) a(.param .b32 x); .alias a, f;", ".param .b32 y; call (%r0), a, (y);");
     cr_assert_eq(call->operand_count, 3);
     cr_expect(call->operands[0].count == 1 && call->operands[0].items[0].is_written);
     cr_expect_str_eq(module->functions.items[call->operands[1].index].name, "f");

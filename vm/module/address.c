@@ -17,9 +17,11 @@ static bool check_space(Checker *checker, const Node *name, const Variable *vari
     if (!checks_spaces(checker))
         return true;
     if (type_kind(variable->type) == KIND_OPAQUE)
-        ERROR(checker, name->span, "%s is a .%s, which %s cannot reach", variable->name, type_name(variable->type), mnemonic->text);
+        ERROR(checker, name->span, "%s is a .%s, which %s cannot reach", variable->name, type_name(variable->type),
+              mnemonic->text);
     else if (!space_reaches(mnemonic->mods.space, variable->space))
-        ERROR(checker, name->span, "%s is in .%s, so %s cannot reach it", variable->name, space_name(variable->space), mnemonic->text);
+        ERROR(checker, name->span, "%s is in .%s, so %s cannot reach it", variable->name, space_name(variable->space),
+              mnemonic->text);
     else
         return true;
     return false;

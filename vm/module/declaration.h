@@ -55,7 +55,8 @@ void initializer_read(Checker *checker, const Declared *declared, Variable *vari
 /* directive.c */
 
 /* Reads a function's directives from `node` on, and returns the node after them. */
-const Node *directives_read(Checker *checker, Function *function, const Prototype *prototype, const Node *node, const Node *end);
+const Node *directives_read(Checker *checker, Function *function, const Prototype *prototype, const Node *node,
+                            const Node *end);
 
 /* function.c */
 

@@ -60,7 +60,7 @@ static void read_directive(Checker *checker, Function *function, const Node *nod
         return;
     }
     if (node->descendants > directive->most_numbers || (node->descendants == 0 && directive->most_numbers > 0)) {
-        static const char counts[][20] = {"no number", "one number", "", "one to three numbers"};
+        static const char counts[][24] = {"no number", "one number", "", "one to three numbers"};
         ERROR(checker, node->span, "%s takes %s", directive->word, counts[directive->most_numbers]);
         return;
     }
@@ -71,7 +71,8 @@ static void read_directive(Checker *checker, Function *function, const Node *nod
     store_directive(function, directive, node);
 }
 
-const Node *directives_read(Checker *checker, Function *function, const Prototype *prototype, const Node *node, const Node *end) {
+const Node *directives_read(Checker *checker, Function *function, const Prototype *prototype, const Node *node,
+                            const Node *end) {
     Span last = function->span;
     for (; node < end && node->kind == NODE_QUALIFIER; node = node_after(node)) {
         read_directive(checker, function, node);

@@ -111,7 +111,8 @@ static const Node *read_linkage(Checker *checker, const Node *node, Linkage *lin
         if (node->kind == NODE_ATTRIBUTE ||
             (node->name && linkage_find(node->name->text, linkage) && is_first && *linkage != LINKAGE_COMMON))
             continue;
-        ERROR(checker, node->span, "%.*s cannot stand before a function; one of .visible, .extern and .weak can", NODE_TEXT(checker, node));
+        ERROR(checker, node->span, "%.*s cannot stand before a function; one of .visible, .extern and .weak can",
+              NODE_TEXT(checker, node));
     }
     return node;
 }

@@ -97,12 +97,14 @@ static bool is_pack(const Operand *operand, const Node *node) {
 static void check_combination(Checker *checker, const Operand *operands, const Node *const *nodes) {
     const Mnemonic *mnemonic = checker->op->mnemonic;
     Action action = mnemonic->form->action;
-    if (action == ACTION_MOVE && !mnemonic->mods.vector && is_pack(&operands[0], nodes[0]) && is_pack(&operands[1], nodes[1])) {
+    if (action == ACTION_MOVE && !mnemonic->mods.vector && is_pack(&operands[0], nodes[0]) &&
+        is_pack(&operands[1], nodes[1])) {
         operand_reject(checker, nodes[1], "one value to unpack", NULL);
     } else if (action == ACTION_BARRIER || action == ACTION_BARRIER_REDUCE) {
         unsigned count = action == ACTION_BARRIER ? 1 : 2;
         uint64_t threads = operands[count].value;
-        if (operands[count].kind == OPERAND_IMMEDIATE && (threads % WARP_THREADS != 0 || (threads == 0 && mnemonic->mods.mode == MODE_ARRIVE)))
+        if (operands[count].kind == OPERAND_IMMEDIATE &&
+            (threads % WARP_THREADS != 0 || (threads == 0 && mnemonic->mods.mode == MODE_ARRIVE)))
             operand_reject(checker, nodes[count], "a count of threads that is a positive multiple of 32", NULL);
     } else if (action == ACTION_ALLOCA && operands[2].value & (operands[2].value - 1)) {
         operand_reject(checker, nodes[2], "an alignment that is a power of two", NULL);

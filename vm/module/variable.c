@@ -5,7 +5,9 @@ enum { CONSTANT_BYTES = 64 << 10, LARGEST_SHARED_VARIABLE = 227 << 10, LARGEST_P
 static const uint64_t LARGEST_GLOBAL_VARIABLE = (uint64_t)1 << 40;
 
 static void check_size(Checker *checker, const Variable *variable) {
-    uint64_t limit = variable->space == SPACE_GLOBAL ? LARGEST_GLOBAL_VARIABLE : variable->space == SPACE_SHARED ? LARGEST_SHARED_VARIABLE : LARGEST_PRIVATE_VARIABLE;
+    uint64_t limit = variable->space == SPACE_GLOBAL   ? LARGEST_GLOBAL_VARIABLE
+                     : variable->space == SPACE_SHARED ? LARGEST_SHARED_VARIABLE
+                                                       : LARGEST_PRIVATE_VARIABLE;
     if (variable->size > limit) {
         ERROR(checker, variable->span, "%s is too large: it has %llu bytes, and a .%s variable at most %llu",
               variable->name, (unsigned long long)variable->size, space_name(variable->space),

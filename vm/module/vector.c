@@ -27,7 +27,8 @@ static bool check_alike(Checker *checker, const Node *braces, Type want, bool *i
                   first->binding->name->text, type_name(first->type), element->name->text, type_name(symbol->type));
             return false;
         }
-        *is_mixed |= symbol && (symbol->type != first->type || (type_is_float(want) && type_is_plain_integer(symbol->type)));
+        *is_mixed |=
+            symbol && (symbol->type != first->type || (type_is_float(want) && type_is_plain_integer(symbol->type)));
     }
     return true;
 }
