@@ -37,7 +37,7 @@ Test(accept, statements) {
         ".local .u32 a<3>; st.local.u32 [a2], 1;",
         ".pragma \"nounroll\";",
     };
-    EACH_ROW (row, rows)
+    for (EACH_ROW(row, rows))
         expect_clean(read_parts(NULL, *row), *row);
 }
 
@@ -53,7 +53,7 @@ Test(accept, module_level_items) {
         ".file 1 \"a.cu\", 1600000000, 12 .section .debug_info { L: .b8 1, -2 .b32 .debug_abbrev+4 .b32 M-L M: }",
         "# 12 \"a.ptx\"",
     };
-    EACH_ROW (row, rows)
+    for (EACH_ROW(row, rows))
         expect_clean(read_parts(*row, NULL), *row);
 }
 
@@ -63,7 +63,7 @@ Test(accept, whole_texts) {
         "// caf\xc3\xa9\n/* \xe2\x88\x92 **/.version 2.3 .target sm_20",
         ".version 6.3 .target compute_75, debug .entry k() { .reg .b32 r; shfl.up.b32 r, r, 1, 0; }",
     };
-    EACH_ROW (row, rows)
+    for (EACH_ROW(row, rows))
         expect_clean(read_text(*row), *row);
 }
 
@@ -75,7 +75,7 @@ Test(accept, what_is_not_implemented_gets_one_warning) {
          "multimem.st.relaxed.gpu.b32"},
         {"ld.global.u32 %r0, g[%r1];", "a register as the index of an array"},
     };
-    EACH_ROW (row, rows) {
+    for (EACH_ROW(row, rows)) {
         Module *module = read_parts(NULL, row->body);
         cr_assert_eq(module->diags.list.count, 1, "%s", row->body);
         cr_expect_eq(module->diags.list.items[0].severity, SEVERITY_WARNING);

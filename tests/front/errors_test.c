@@ -19,8 +19,8 @@ static void expect_one_error(Module *module, const Row *row) {
     module_free(module);
 }
 
-#define EXPECT_IN_BODY(rows) \
-    EACH_ROW (row, rows)     \
+#define EXPECT_IN_BODY(rows)  \
+    for (EACH_ROW(row, rows)) \
     expect_one_error(read_parts(NULL, row->text), row)
 
 Test(errors, syntax) {
@@ -180,7 +180,7 @@ Test(errors, module_level_items) {
         {".func a(); .alias a, f;", "a, f", "different parameters"},
         {".file 1 \"a\" .file 1 \"b\"", ".file 1 \"b", "already a .file 1"},
     };
-    EACH_ROW (row, rows)
+    for (EACH_ROW(row, rows))
         expect_one_error(read_parts(row->text, NULL), row);
 }
 
@@ -198,7 +198,7 @@ Test(errors, headers) {
         {".version 7.0 .target sm_70 .entry k() { .reg .b32 r; mov.u32 r, %clusterid.x; }", "%cl", "sm_90"},
         {HEADER ".entry k() { ret", "ret", "ends in the middle"},
     };
-    EACH_ROW (row, rows)
+    for (EACH_ROW(row, rows))
         expect_one_error(read_text(row->text), row);
 }
 

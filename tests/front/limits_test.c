@@ -23,7 +23,7 @@ static Module *read_repeated(const char *start, const char *middle, unsigned cou
 Test(limits, deep_nesting_is_refused) {
     static const char *const rows[][2] = {
         {".entry k() ", "{"}, {".global .u32 a = ", "("}, {".global .u32 a = ", "{"}, {".global .u32 a = ", "-"}};
-    EACH_ROW (row, rows) {
+    for (EACH_ROW(row, rows)) {
         Module *module = read_repeated((*row)[0], (*row)[1], 100000, "");
         cr_expect_str_eq(first_error(module), "this is nested too deeply");
         module_free(module);
@@ -52,7 +52,7 @@ Test(limits, sizes_past_the_limits_are_refused) {
         {".shared .u8 a[232449];", "too large"},
         {".global .u64 a[4294967296][4294967296];", "too large"},
     };
-    EACH_ROW (row, rows) {
+    for (EACH_ROW(row, rows)) {
         Module *module = read_parts(NULL, (*row)[0]);
         cr_expect_not_null(strstr(first_error(module), (*row)[1]), "%s", (*row)[0]);
         module_free(module);

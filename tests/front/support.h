@@ -6,7 +6,10 @@
 #include <criterion/criterion.h>
 
 #define HEADER ".version 8.5\n.target sm_90\n.address_size 64\n"
-#define EACH_ROW(row, rows) for (__typeof__(&*(rows)) row = (rows); row < (rows) + sizeof(rows) / sizeof *(rows); row++)
+#define EACH_ROW(row, rows)                       \
+    __typeof__(&*(rows)) row = (rows);            \
+    row < (rows) + sizeof(rows) / sizeof *(rows); \
+    row++
 
 /* Where read_parts puts the first line of the body. */
 enum { BODY_LINE = 7 };

@@ -36,7 +36,7 @@ Test(values, integer_expressions) {
         {"1.5 < 2.5", 1},
         {"WARP_SZ - 1", 31},
     };
-    EACH_ROW (row, rows) {
+    for (EACH_ROW(row, rows)) {
         char text[80];
         snprintf(text, sizeof text, "mov.u64 %%d, %s;", row->text);
         cr_expect_eq((int64_t)immediate_of(text), row->want, "%s", row->text);
@@ -59,7 +59,7 @@ Test(values, literals_take_the_operands_type) {
         {"mov.f64 %d, 1.0 / 3.0;", 0x3fd5555555555555},
         {"mov.f64 %d, 0f3FC00001;", 0x3fc00001},
     };
-    EACH_ROW (row, rows)
+    for (EACH_ROW(row, rows))
         cr_expect_eq(immediate_of(row->text), row->want, "%s", row->text);
 }
 
@@ -90,7 +90,7 @@ Test(values, initial_bytes) {
         {".global .u8 a = 0xff00(0x1234);", 1, 1, {0x12}},
         {".global .u8 a[100000000000];", 100000000000, 0, {0}},
     };
-    EACH_ROW (row, rows) {
+    for (EACH_ROW(row, rows)) {
         Module *module = read_parts(row->text, NULL);
         const Variable *variable = variable_named_a(module);
         cr_expect_eq(variable->size, row->size, "%s", row->text);
@@ -110,7 +110,7 @@ Test(values, initial_addresses) {
         {".global .u64 a = f;", {.is_function = true, .size = 8}},
         {".global .u8 a = 0xff0000(generic(g) + 8);", {.addend = 8, .is_generic = true, .size = 1, .shift = 16}},
     };
-    EACH_ROW (row, rows) {
+    for (EACH_ROW(row, rows)) {
         Module *module = read_parts(row->text, NULL);
         cr_assert_eq(variable_named_a(module)->relocations.count, 1);
         Relocation got = variable_named_a(module)->relocations.items[0], want = row->want;

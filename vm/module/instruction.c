@@ -115,7 +115,7 @@ static void check_combination(Checker *checker, const Operand *operands, const N
 static void read_operands(Checker *checker, const Spelling *spelling, const Node *node, const Node *end, unsigned spare,
                           Operand *operands) {
     const Form *form = spelling->mnemonic->form;
-    const Node *nodes[FORM_MAX_OPERANDS];
+    const Node *nodes[FORM_MAX_OPERANDS] = {0};
     for (unsigned i = 0; i < form->operand_count; i++) {
         const FormOperand *wanted = &form_operands(form)[i];
         bool is_required = spelling->required >> i & 1, has_bar = node < end && node->is_joined;
