@@ -88,26 +88,34 @@ static bool fill_operand(Checker *checker, const Node *node, const FormOperand *
     return operand->kind != OPERAND_ABSENT;
 }
 
+/* The node that an operand was read from. */
+static const Node *node_of(const Node *first, const Operand *operands, unsigned index) {
+    for (unsigned i = 0; i < index; i++)
+        first = operands[i].kind == OPERAND_ABSENT ? first : node_after(first);
+    return first;
+}
+
 /* A `.b128` value is a vector too, but is not written as one. */
 static bool is_pack(const Operand *operand, const Node *node) {
     return operand->kind == OPERAND_VECTOR && (operand->type != TYPE_B128 || node->descendants > 1);
 }
 
 /* The rules that tie an operand to more than its own place in the form. */
-static void check_combination(Checker *checker, const Operand *operands, const Node *const *nodes) {
+static void check_combination(Checker *checker, const Operand *operands, const Node *first) {
     const Mnemonic *mnemonic = checker->op->mnemonic;
     Action action = mnemonic->form->action;
-    if (action == ACTION_MOVE && !mnemonic->mods.vector && is_pack(&operands[0], nodes[0]) &&
-        is_pack(&operands[1], nodes[1])) {
-        operand_reject(checker, nodes[1], "one value to unpack", NULL);
+    if (action == ACTION_MOVE && !mnemonic->mods.vector && is_pack(&operands[0], first) &&
+        is_pack(&operands[1], node_of(first, operands, 1))) {
+        operand_reject(checker, node_of(first, operands, 1), "one value to unpack", NULL);
     } else if (action == ACTION_BARRIER || action == ACTION_BARRIER_REDUCE) {
         unsigned count = action == ACTION_BARRIER ? 1 : 2;
         uint64_t threads = operands[count].value;
         if (operands[count].kind == OPERAND_IMMEDIATE &&
             (threads % WARP_THREADS != 0 || (threads == 0 && mnemonic->mods.mode == MODE_ARRIVE)))
-            operand_reject(checker, nodes[count], "a count of threads that is a positive multiple of 32", NULL);
+            operand_reject(checker, node_of(first, operands, count),
+                           "a count of threads that is a positive multiple of 32", NULL);
     } else if (action == ACTION_ALLOCA && operands[2].value & (operands[2].value - 1)) {
-        operand_reject(checker, nodes[2], "an alignment that is a power of two", NULL);
+        operand_reject(checker, node_of(first, operands, 2), "an alignment that is a power of two", NULL);
     }
 }
 
@@ -115,14 +123,13 @@ static void check_combination(Checker *checker, const Operand *operands, const N
 static void read_operands(Checker *checker, const Spelling *spelling, const Node *node, const Node *end, unsigned spare,
                           Operand *operands) {
     const Form *form = spelling->mnemonic->form;
-    const Node *nodes[FORM_MAX_OPERANDS] = {0};
+    const Node *first = node;
     for (unsigned i = 0; i < form->operand_count; i++) {
         const FormOperand *wanted = &form_operands(form)[i];
         bool is_required = spelling->required >> i & 1, has_bar = node < end && node->is_joined;
-        nodes[i] = node;
         if (wanted->flags & TAKES_JOINED) {
             if (is_required && !has_bar) {
-                operand_reject(checker, nodes[i - 1], "two destinations joined by '|'", NULL);
+                operand_reject(checker, node_of(first, operands, i - 1), "two destinations joined by '|'", NULL);
                 return;
             }
             if (!has_bar)
@@ -142,9 +149,9 @@ static void read_operands(Checker *checker, const Spelling *spelling, const Node
         ERROR(checker, node->span, "%s takes no second destination, as in |%.*s", spelling->mnemonic->text,
               NODE_TEXT(checker, node));
     else if (form->operand_count > 1 && operands[0].kind == OPERAND_SINK && operands[1].kind == OPERAND_SINK)
-        operand_reject(checker, nodes[1], "a register on one side of '|'", NULL);
+        operand_reject(checker, node_of(first, operands, 1), "a register on one side of '|'", NULL);
     else
-        check_combination(checker, operands, nodes);
+        check_combination(checker, operands, first);
 }
 
 void instruction_read(Checker *checker, const Node *node, Op *op) {
