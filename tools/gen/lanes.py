@@ -6,6 +6,7 @@ A form's attributes:
     second=FUNCTION   gives the `q` of `p|q`, from the same sources
     carry=FUNCTION    gives the carry flag, from the same sources
     then=FUNCTION     gives the `p` of `d|p`, from the destination and the last operand
+    quick=FUNCTION    gives the same f64 as `lane` or else a NaN, more cheaply; handlers try it first
     reads_carry       the carry flag is a further source
     host_rounded      the function ignores the rounding modifier, and runs with the host in that mode
     signless          only the width of the type matters
@@ -74,21 +75,25 @@ class Handler:
     mods: Mods
     result: str
     sources: tuple[str, ...]
+    quick: Function | None
 
     @property
     def label(self) -> str:
         constants = (*(value for _, value in self.mods.others), *self.mods.flags, *self.mods.types)
         return "_".join([self.function.label, *(constant.partition("_")[2].lower() for constant in constants)])
 
-    def definition(self) -> str:
+    def with_mods(self, prefix: str, function: Function) -> str:
         parameters = ", ".join(f"MAYBE_UNUSED uint64_t {name}" for name in SOURCE_NAMES)
+        call = function.call(f"(Mods){self.mods.initializer()}", SOURCE_NAMES)
+        return f"ALWAYS_INLINE uint64_t {prefix}_{self.label}({parameters}) {{\n    return {call};\n}}\n"
+
+    def definition(self) -> str:
+        lanes = self.with_mods("lane", self.function) + (self.with_mods("quick", self.quick) if self.quick else "")
+        quick = f"quick_{self.label}" if self.quick else "NULL"
         signature = f"(Signature){{{self.result}, {{{', '.join(self.sources)}}}}}"
         return f"""
-ALWAYS_INLINE uint64_t lane_{self.label}({parameters}) {{
-    return {self.function.call(f"(Mods){self.mods.initializer()}", SOURCE_NAMES)};
-}}
-static const Insn *run_{self.label}(Cursor *cursor, const Insn *insn) {{
-    return map(cursor, insn, run_{self.label}, {signature}, lane_{self.label});
+{lanes}static const Insn *run_{self.label}(Cursor *cursor, const Insn *insn) {{
+    return map_with_shortcut(cursor, insn, run_{self.label}, {signature}, lane_{self.label}, {quick});
 }}
 """
 
@@ -127,7 +132,7 @@ def handlers_of(form: Form, written: Mods) -> tuple[Handler | None, Handler | No
     mods = essential_mods(form, written)
     sources = (*(each.type_under(mods) for each in form.operands if not each.is_written), *added_sources(form))
     lane, carry = function_of(form, "lane"), function_of(form, "carry")
-    first = lane and Handler(lane, mods, form.operands[0].type_under(mods), sources)
+    first = lane and Handler(lane, mods, form.operands[0].type_under(mods), sources, function_of(form, "quick"))
     return first, first and carry and dataclasses.replace(first, function=carry, result="TYPE_PRED")
 
 

@@ -59,8 +59,34 @@ ALWAYS_INLINE void map_masks(Lanes *result, const Lanes *a, const Lanes *b, Lane
               (*a & ~*b & -(uint32_t)lane(1, 0, 0, 0)) | (*a & *b & -(uint32_t)lane(1, 1, 0, 0));
 }
 
-/* `self` is the handler that this is inlined into. */
-ALWAYS_INLINE const Insn *map(Cursor *cursor, const Insn *insn, Handler *self, Signature types, LaneFn *lane) {
+/* Computes a row of f64 with `quick`, and stores it unless it may have a NaN: one would spread to the row's sum. */
+ALWAYS_INLINE bool map_row_quickly(void *out, Signature types, MapRow a, MapRow b, MapRow c, LaneFn *quick) {
+    typedef double Doubles __attribute__((vector_size(__BIGGEST_ALIGNMENT__)));
+    enum { PER_VECTOR = sizeof(Doubles) / sizeof(double), VECTORS = WARP_SIZE / PER_VECTOR };
+    union {
+        uint64_t lanes[WARP_SIZE];
+        Doubles vectors[VECTORS];
+    } row;
+    for (unsigned i = 0; i < WARP_SIZE; i++)
+        row.lanes[i] = quick(map_lane(a, types.sources[0], i), map_lane(b, types.sources[1], i),
+                             map_lane(c, types.sources[2], i), 0);
+    Doubles sums = row.vectors[0];
+    for (unsigned i = 1; i < VECTORS; i++)
+        sums += row.vectors[i];
+    bool has_nan = false;
+    for (unsigned i = 0; i < PER_VECTOR; i += 2)
+        has_nan |= __builtin_isunordered(sums[i], sums[i + 1]);
+    if (__builtin_expect(has_nan, 0))
+        return false;
+    for (unsigned i = 0; i < VECTORS; i++)
+        ((Doubles *)out)[i] = row.vectors[i];
+    return true;
+}
+
+/* `self` is the handler that this is inlined into. `quick` is NULL, or a cheaper function of up to three sources that
+ * gives either the same f64 as `lane` or else a NaN. */
+ALWAYS_INLINE const Insn *map_with_shortcut(Cursor *cursor, const Insn *insn, Handler *self, Signature types,
+                                            LaneFn *lane, LaneFn *quick) {
     Type ta = types.sources[0], tb = types.sources[1], tc = types.sources[2], td = types.sources[3];
     MapSource a = map_source(cursor, insn->sources[0], ta), b = map_source(cursor, insn->sources[1], tb),
               c = map_source(cursor, insn->sources[2], tc), d = map_source(cursor, insn->sources[3], td);
@@ -82,6 +108,8 @@ ALWAYS_INLINE const Insn *map(Cursor *cursor, const Insn *insn, Handler *self, S
         MapRow ra = map_row(a, ta, row), rb = map_row(b, tb, row), rc = map_row(c, tc, row), rd = map_row(d, td, row);
         _Alignas(64) int32_t truths[WARP_SIZE];
         void *out = class == CLASS_PRED ? truths : slot_row(result, class, row * ROW_BYTES);
+        if (quick && map_row_quickly(out, types, ra, rb, rc, quick))
+            continue;
         VECTORISE
         for (unsigned i = 0; i < WARP_SIZE; i++) {
             uint64_t value = lane(map_lane(ra, ta, i), map_lane(rb, tb, i), map_lane(rc, tc, i), map_lane(rd, td, i));
@@ -96,4 +124,8 @@ ALWAYS_INLINE const Insn *map(Cursor *cursor, const Insn *insn, Handler *self, S
             ((uint32_t *)result)[row - 1] = row_signs(truths);
     } while ((rows &= rows - 1));
     return insn + 1;
+}
+
+ALWAYS_INLINE const Insn *map(Cursor *cursor, const Insn *insn, Handler *self, Signature types, LaneFn *lane) {
+    return map_with_shortcut(cursor, insn, self, types, lane, NULL);
 }

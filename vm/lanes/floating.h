@@ -103,7 +103,7 @@ ALWAYS_INLINE uint64_t copy_sign(Mods mods, uint64_t a, uint64_t b) {
     return (a & sign) | (b & (sign - 1));
 }
 
-/* f64 */
+/* f64. The quick functions leave the choice of a NaN to the full ones. */
 
 ALWAYS_INLINE uint64_t f64_nan_or(uint64_t bits, uint64_t otherwise) {
     return f64_value(bits) != f64_value(bits) ? bits : otherwise;
@@ -114,21 +114,36 @@ ALWAYS_INLINE uint64_t f64_result(double value, uint64_t nan) {
     return value != value ? nan | F64_QUIET : f64_bits(value);
 }
 
-ALWAYS_INLINE uint64_t add_f64(MAYBE_UNUSED Mods mods, uint64_t a, uint64_t b) {
-    return f64_result(f64_value(a) + f64_value(b), f64_nan_or(b, f64_nan_or(a, F64_NAN)));
+ALWAYS_INLINE uint64_t add_f64_quick(MAYBE_UNUSED Mods mods, uint64_t a, uint64_t b) {
+    return f64_bits(f64_value(a) + f64_value(b));
 }
 
-ALWAYS_INLINE uint64_t sub_f64(MAYBE_UNUSED Mods mods, uint64_t a, uint64_t b) {
-    return f64_result(f64_value(a) - f64_value(b), f64_nan_or(b, f64_nan_or(a, F64_NAN)));
+ALWAYS_INLINE uint64_t add_f64(Mods mods, uint64_t a, uint64_t b) {
+    return f64_result(f64_value(add_f64_quick(mods, a, b)), f64_nan_or(b, f64_nan_or(a, F64_NAN)));
 }
 
-ALWAYS_INLINE uint64_t mul_f64(MAYBE_UNUSED Mods mods, uint64_t a, uint64_t b) {
-    return f64_result(f64_value(a) * f64_value(b), f64_nan_or(b, f64_nan_or(a, F64_NAN)));
+ALWAYS_INLINE uint64_t sub_f64_quick(MAYBE_UNUSED Mods mods, uint64_t a, uint64_t b) {
+    return f64_bits(f64_value(a) - f64_value(b));
 }
 
-ALWAYS_INLINE uint64_t fma_f64(MAYBE_UNUSED Mods mods, uint64_t a, uint64_t b, uint64_t c) {
-    return f64_result(__builtin_fma(f64_value(a), f64_value(b), f64_value(c)),
-                      f64_nan_or(b, f64_nan_or(c, f64_nan_or(a, F64_NAN))));
+ALWAYS_INLINE uint64_t sub_f64(Mods mods, uint64_t a, uint64_t b) {
+    return f64_result(f64_value(sub_f64_quick(mods, a, b)), f64_nan_or(b, f64_nan_or(a, F64_NAN)));
+}
+
+ALWAYS_INLINE uint64_t mul_f64_quick(MAYBE_UNUSED Mods mods, uint64_t a, uint64_t b) {
+    return f64_bits(f64_value(a) * f64_value(b));
+}
+
+ALWAYS_INLINE uint64_t mul_f64(Mods mods, uint64_t a, uint64_t b) {
+    return f64_result(f64_value(mul_f64_quick(mods, a, b)), f64_nan_or(b, f64_nan_or(a, F64_NAN)));
+}
+
+ALWAYS_INLINE uint64_t fma_f64_quick(MAYBE_UNUSED Mods mods, uint64_t a, uint64_t b, uint64_t c) {
+    return f64_bits(__builtin_fma(f64_value(a), f64_value(b), f64_value(c)));
+}
+
+ALWAYS_INLINE uint64_t fma_f64(Mods mods, uint64_t a, uint64_t b, uint64_t c) {
+    return f64_result(f64_value(fma_f64_quick(mods, a, b, c)), f64_nan_or(b, f64_nan_or(c, f64_nan_or(a, F64_NAN))));
 }
 
 ALWAYS_INLINE uint64_t div_f64(MAYBE_UNUSED Mods mods, uint64_t a, uint64_t b) {
