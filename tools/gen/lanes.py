@@ -19,7 +19,6 @@ the modifiers, and the selectors last. Spellings that come to the same call shar
 from __future__ import annotations
 
 import argparse
-import dataclasses
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -131,9 +130,11 @@ def handlers_of(form: Form, written: Mods) -> tuple[Handler | None, Handler | No
     """Those for the destination and for the carry flag."""
     mods = essential_mods(form, written)
     sources = (*(each.type_under(mods) for each in form.operands if not each.is_written), *added_sources(form))
-    lane, carry = function_of(form, "lane"), function_of(form, "carry")
-    first = lane and Handler(lane, mods, form.operands[0].type_under(mods), sources, function_of(form, "quick"))
-    return first, first and carry and dataclasses.replace(first, function=carry, result="TYPE_PRED")
+    lane, carry, quick = (function_of(form, attribute) for attribute in ("lane", "carry", "quick"))
+    return (
+        Handler(lane, mods, form.operands[0].type_under(mods), sources, quick) if lane else None,
+        Handler(carry, mods, "TYPE_PRED", sources, None) if carry else None,
+    )
 
 
 def hot_mods(table: Table) -> dict[int, list[Mods]]:

@@ -5,6 +5,9 @@ over a segment come close enough to name the integers c1 and c2, and the bounds 
 bias in its low bits. Every row printed reproduces every result measured in its segment.
 """
 
+# Only these scripts need NumPy, so the type checker may lack it.
+# mypy: disable-error-code="import-not-found"
+
 from __future__ import annotations
 
 import itertools

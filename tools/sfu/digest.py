@@ -7,7 +7,8 @@ import hashlib
 from gpu import Device
 
 RUN_LENGTH = 4096
-WITH_AND_WITHOUT_FTZ = (*(f"{name}.approx" for name in "rcp rsqrt sqrt ex2 lg2 sin cos div".split()), "div.full")
+OPCODES = ("rcp", "rsqrt", "sqrt", "ex2", "lg2", "sin", "cos", "div")
+WITH_AND_WITHOUT_FTZ = (*(f"{opcode}.approx" for opcode in OPCODES), "div.full")
 INSTRUCTIONS = (
     *(f"{name}{ftz}.f32" for name in WITH_AND_WITHOUT_FTZ for ftz in ("", ".ftz")),
     *("tanh.approx.f32", "rcp.approx.ftz.f64", "rsqrt.approx.ftz.f64", "rsqrt.approx.f64"),

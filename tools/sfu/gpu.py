@@ -1,5 +1,8 @@
 """Runs one instruction over many inputs, on whichever libcuda.so.1 the loader finds: a GPU's, or ptxvm's."""
 
+# Only these scripts need NumPy, so the type checker may lack it.
+# mypy: disable-error-code="import-not-found"
+
 from __future__ import annotations
 
 import ctypes
