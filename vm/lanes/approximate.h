@@ -35,7 +35,7 @@ ALWAYS_INLINE float scaled_up(Mods mods, float value) {
 
 /* The result for a scaled subnormal is corrected in its exponent. */
 ALWAYS_INLINE uint32_t root_rescale(Mods mods, float value, uint32_t root, int32_t power) {
-    return needs_scaling(mods, value) & (value > 0) ? root + (uint32_t)(power * (1 << 23)) : root;
+    return needs_scaling(mods, value) && value > 0 ? root + (uint32_t)(power * (1 << 23)) : root;
 }
 
 ALWAYS_INLINE uint64_t sqrt_approx(Mods mods, uint64_t a) {

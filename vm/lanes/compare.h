@@ -3,21 +3,29 @@
 
 #include "vm/lanes/half.h"
 
-/* A macro, so that operands are compared in their own type. Integers are never unordered. */
-#define RELATION_HOLDS(compare, a, b)                               \
-    ((compare) == COMPARE_EQ    ? (a) == (b)                        \
-     : (compare) == COMPARE_NEU ? (a) != (b)                        \
-     : (compare) == COMPARE_LT  ? (a) < (b)                         \
-     : (compare) == COMPARE_LE  ? (a) <= (b)                        \
-     : (compare) == COMPARE_GT  ? (a) > (b)                         \
-     : (compare) == COMPARE_GE  ? (a) >= (b)                        \
-     : (compare) == COMPARE_LTU ? !((a) >= (b))                     \
-     : (compare) == COMPARE_LEU ? !((a) > (b))                      \
-     : (compare) == COMPARE_GTU ? !((a) <= (b))                     \
-     : (compare) == COMPARE_GEU ? !((a) < (b))                      \
-     : (compare) == COMPARE_NE || (compare) == COMPARE_EQU          \
-         ? (((a) < (b)) | ((a) > (b))) == ((compare) == COMPARE_NE) \
-         : __builtin_isunordered(a, b) == ((compare) == COMPARE_NAN))
+/* Defined for each type, so that an f32 is not widened to be compared. */
+#define DEFINE_RELATION(name, Float)                             \
+    ALWAYS_INLINE bool name(Compare compare, Float a, Float b) { \
+        switch (compare) {                                       \
+        case COMPARE_EQ: return a == b;                          \
+        case COMPARE_NE: return __builtin_islessgreater(a, b);   \
+        case COMPARE_LT: return a < b;                           \
+        case COMPARE_LE: return a <= b;                          \
+        case COMPARE_GT: return a > b;                           \
+        case COMPARE_GE: return a >= b;                          \
+        case COMPARE_EQU: return !__builtin_islessgreater(a, b); \
+        case COMPARE_NEU: return a != b;                         \
+        case COMPARE_LTU: return !(a >= b);                      \
+        case COMPARE_LEU: return !(a > b);                       \
+        case COMPARE_GTU: return !(a <= b);                      \
+        case COMPARE_GEU: return !(a < b);                       \
+        case COMPARE_NUM: return !__builtin_isunordered(a, b);   \
+        default: return __builtin_isunordered(a, b);             \
+        }                                                        \
+    }
+
+DEFINE_RELATION(f32_relation, float)
+DEFINE_RELATION(f64_relation, double)
 
 ALWAYS_INLINE bool int_relation(Compare compare, Type type, uint64_t a, uint64_t b) {
     switch (compare) {
@@ -38,10 +46,10 @@ ALWAYS_INLINE bool relation(Mods mods, Type type, uint64_t a, uint64_t b) {
     if (!type_is_float(type))
         return int_relation(mods.compare, type, a, b);
     if (type == TYPE_F64)
-        return RELATION_HOLDS(mods.compare, f64_value(a), f64_value(b));
+        return f64_relation(mods.compare, f64_value(a), f64_value(b));
     float x = type == TYPE_F32 ? f32_operand(mods, a) : half_operand(mods, type, a);
     float y = type == TYPE_F32 ? f32_operand(mods, b) : half_operand(mods, type, b);
-    return RELATION_HOLDS(mods.compare, x, y);
+    return f32_relation(mods.compare, x, y);
 }
 
 ALWAYS_INLINE uint64_t setp_first(Mods mods, uint64_t a, uint64_t b) {
