@@ -5,7 +5,7 @@ endif
 json_c = dependency('json-c', version: '>=0.14', include_type: 'system')
 libcsv = cc.find_library('csv', has_headers: 'csv.h')
 libiberty = cc.find_library('iberty', has_headers: 'libiberty/demangle.h')
-tools_dependencies = [ptxvm_static_dep, json_c, libcsv, libiberty, libm, threads]
+tools_dependencies = [ptxvm_dep, json_c, libcsv, libiberty, libm, threads]
 
 tools_lib = static_library('tools',
   'support/file.c', 'support/options.c', 'support/scope.c', 'support/suggest.c', 'support/terminal.c', 'support/text.c',
@@ -29,7 +29,7 @@ ptxvm_exe = executable('ptxvm',
   'main.c', 'commands/check.c', 'commands/exec.c', 'commands/ir.c', 'commands/isa.c', 'commands/run.c',
   c_args: ['-DDROP_INS_WHEN_BUILT="@0@"'.format(drop_ins_when_built.stdout()),
            '-DDROP_INS_WHEN_INSTALLED="@0@"'.format(drop_ins_when_installed.stdout())],
-  dependencies: tools_dep, install: true)
+  dependencies: tools_dep, install: true, install_rpath: '$ORIGIN' / drop_ins_when_installed.stdout() / '..')
 
 # So that the command is simply BUILD/ptxvm.
 run_command('ln', '-sfn', 'tools/ptxvm', meson.project_build_root() / 'ptxvm', check: true)

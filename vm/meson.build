@@ -12,3 +12,24 @@ endif
 subdir('isa')
 subdir('module')
 subdir('lanes')
+
+hot_libs = []
+foreach level, flags : cpu_levels
+  hot_libs += static_library('hot_' + level,
+    'exec/hot/dispatch.c', 'exec/hot/integer.c', 'exec/hot/load.c', 'exec/hot/local.c', 'exec/hot/pattern.c',
+    'exec/hot/registers.c', 'exec/hot/store.c', 'exec/hot/table.c', 'exec/hot/transfer.c', 'exec/hot/warp.c',
+    c_args: flags + ['-DCPU_LEVEL=' + level], dependencies: isa_headers, pic: true)
+endforeach
+
+vm_lib = static_library('vm',
+  'memory/memory.c', 'memory/store.c',
+  'exec/access.c', 'exec/atomic.c', 'exec/barrier.c', 'exec/call.c', 'exec/collective.c', 'exec/compute.c',
+  'exec/control.c', 'exec/fault.c', 'exec/level.c', 'exec/machine.c', 'exec/paths.c', 'exec/printf.c',
+  'exec/services.c', 'exec/special.c',
+  'lower/accesses.c', 'lower/addressing.c', 'lower/allocate.c', 'lower/calls.c', 'lower/computation.c',
+  'lower/contract.c', 'lower/draft.c', 'lower/emit.c', 'lower/flow.c', 'lower/frame.c', 'lower/hoist.c',
+  'lower/liveness.c', 'lower/lower.c', 'lower/operands.c', 'lower/print.c', 'lower/simplify.c', 'lower/translate.c',
+  'link/kernel.c', 'link/program.c',
+  'sched/block.c', 'sched/pool.c', 'sched/report.c', 'sched/worker.c',
+  link_whole: hot_libs, dependencies: [module_dep, lanes_dep, threads], pic: true)
+vm_dep = declare_dependency(link_with: vm_lib, dependencies: [module_dep, lanes_dep, threads])

@@ -182,7 +182,7 @@ PTXVM_API ptxvm_error *ptxvm_function_disassemble(const ptxvm_function *function
 
 typedef struct ptxvm_form {
     const char *opcode, *summary;
-    const char *syntax, *operands;        /* as the manual writes them: "min{.ftz}.f32" and "d, a, b" */
+    const char *syntax;                   /* as the manual writes it: "min{.ftz}.f32 d, a, b" */
     uint32_t least_version, least_target; /* 78 for PTX 7.8; 90 for sm_90 */
     bool is_implemented;
 } ptxvm_form;

@@ -11,7 +11,7 @@ static void form_print(const ptxvm_form *form, const ptxvm_form *previous) {
         terminal_print(stdout, STYLE_BOLD, "%s%s", previous ? "\n" : "", form->opcode);
         printf(": %s\n", form->summary);
     }
-    printf("  %s%s%s", form->syntax, *form->operands ? "  " : "", form->operands);
+    printf("  %s", form->syntax);
     if (form->least_version > FIRST_VERSION)
         terminal_print(stdout, STYLE_DIM, "  [PTX %u.%u]", form->least_version / 10, form->least_version % 10);
     if (form->least_target > FIRST_TARGET)

@@ -14,11 +14,33 @@ typedef const Insn *Handler(Cursor *cursor, const Insn *insn);
 
 enum { INSN_SOURCES = 4 };
 
+/* How a memory instruction finds each lane's address. The indexed ones add `index * scale` to the base. */
+typedef enum __attribute__((packed)) Addressing {
+    ADDRESS_64,        /* sources[0] + immediate */
+    ADDRESS_32,        /* the same, wrapped to 32 bits */
+    ADDRESS_INDEX_S32, /* sources[0] + immediate, and a signed index in sources[1] */
+    ADDRESS_INDEX_U32,
+    ADDRESS_INDEX_WRAPPED, /* all of it in 32 bits */
+} Addressing;
+
 struct Insn {
     Handler *run;
     uint64_t writes; /* the bits, in Cursor.keep, of the slots that it writes */
     uint32_t d, sources[INSN_SOURCES];
-    int32_t immediate;    /* an address's offset, or the distance to a branch's target */
+    int32_t immediate; /* an address's offset, or the distance to a branch's target */
+    union {
+        struct {
+            int32_t scale;
+            Space space;
+            Addressing addressing;
+        };
+        struct {
+            int32_t join;        /* the distance to where a branch's paths meet, or 0 if they never do */
+            bool is_inverted;    /* it branches where its predicate is false */
+            bool joins_at_end;   /* one side goes straight to a `ret` or `exit`, which is the join */
+            bool leaves_at_once; /* to a `trap`, where nobody waits */
+        };
+    };
     const Detail *detail; /* all that the usual course of its handler does not need */
 };
 
@@ -28,7 +50,8 @@ struct Cursor {
     /* A bit for each slot, shared between slots when there are over 64: set where lanes that are not active may still
      * want their value. A slot whose bit is clear may be overwritten whole. */
     uint64_t keep;
-    uint32_t rows; /* bit 1 + w is set if warp w has an active lane */
+    uint32_t rows;     /* bit 1 + w is set if warp w has an active lane */
+    uint32_t all_rows; /* the same for every warp of the group */
     const Insn *stop;
 };
 

@@ -38,3 +38,67 @@ ALWAYS_INLINE uint32_t row_signs(const int32_t row[WARP_SIZE]) {
 #endif
     return mask;
 }
+
+#if defined(__AVX512F__)
+enum { VECTOR_BYTES = 64 };
+#elif defined(__AVX2__)
+enum { VECTOR_BYTES = 32 };
+#else
+enum { VECTOR_BYTES = 16 };
+#endif
+
+#define UNROLL _Pragma("GCC unroll 16")
+
+/* The widest vector, at any alignment. */
+typedef uint32_t Vector __attribute__((vector_size(VECTOR_BYTES), aligned(1)));
+
+/* Left to itself, a compiler may copy in narrower pieces or call memcpy. */
+ALWAYS_INLINE void vectors_copy(void *to, const void *from, size_t bytes) {
+    UNROLL
+    for (size_t i = 0; i < bytes / VECTOR_BYTES; i++)
+        ((Vector *)to)[i] = ((const Vector *)from)[i];
+}
+
+/* Copies those of 32 lanes, each of 4 or 8 bytes, that have a bit in the mask. It may rewrite the others. */
+ALWAYS_INLINE void vectors_blend(void *to, const void *from, size_t lane_bytes, uint32_t mask) {
+    const size_t per_vector = VECTOR_BYTES / lane_bytes;
+    UNROLL
+    for (size_t i = 0; i < WARP_SIZE / per_vector; i++) {
+        Vector *out = (Vector *)to + i, in = ((const Vector *)from)[i];
+#ifdef __AVX512F__
+        if (lane_bytes == sizeof(uint32_t))
+            *out = (Vector)_mm512_mask_mov_epi32((__m512i)*out, (__mmask16)(mask >> i * per_vector), (__m512i)in);
+        else
+            *out = (Vector)_mm512_mask_mov_epi64((__m512i)*out, (__mmask8)(mask >> i * per_vector), (__m512i)in);
+#else
+        Vector bits;
+        for (size_t word = 0; word < VECTOR_BYTES / 4; word++)
+            bits[word] = 1U << (i * per_vector + word * 4 / lane_bytes);
+        Vector chosen = (Vector)((bits & mask) == bits);
+        *out = (in & chosen) | (*out & ~chosen);
+#endif
+    }
+}
+
+/* out[i] = values[from[i]], for rows that do not overlap and lanes below 32. */
+ALWAYS_INLINE void row_permute(uint32_t *out, const uint32_t *values, const uint32_t *from) {
+#if defined(__AVX512F__)
+    __m512i low = _mm512_loadu_si512(values), high = _mm512_loadu_si512(values + 16);
+    for (unsigned i = 0; i < WARP_SIZE; i += 16)
+        _mm512_storeu_si512(out + i, _mm512_permutex2var_epi32(low, _mm512_loadu_si512(from + i), high));
+#elif defined(__AVX2__)
+    const __m256 *quarters = (const __m256 *)values;
+    for (unsigned i = 0; i < WARP_SIZE; i += 8) {
+        __m256i index = _mm256_loadu_si256((const __m256i *)(from + i));
+        __m256 odd = (__m256)_mm256_slli_epi32(index, 28), upper = (__m256)_mm256_slli_epi32(index, 27);
+        __m256 low = _mm256_blendv_ps(_mm256_permutevar8x32_ps(quarters[0], index),
+                                      _mm256_permutevar8x32_ps(quarters[1], index), odd);
+        __m256 high = _mm256_blendv_ps(_mm256_permutevar8x32_ps(quarters[2], index),
+                                       _mm256_permutevar8x32_ps(quarters[3], index), odd);
+        _mm256_storeu_ps((float *)out + i, _mm256_blendv_ps(low, high, upper));
+    }
+#else
+    for (unsigned i = 0; i < WARP_SIZE; i++)
+        out[i] = values[from[i]];
+#endif
+}

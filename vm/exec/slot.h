@@ -26,15 +26,25 @@ typedef enum Shape {
     /* The warps may differ, and each has its own row. These are the bits of a row's offset, so `offset & shape` is
      * that row where there is one, and the common row where there is not. */
     SHAPE_SPREAD = 15 * ROW_BYTES,
+    SHAPE_PATTERNED = 1 << 3, /* `pattern` is true of the common row */
     SHAPE_ANY = SHAPE_SPREAD | SHAPE_MIXED
 } Shape;
 
-/* Shapes take the low half of the word. The high half caches what memory accesses learnt of the common row; whoever
- * writes the slot clears it. */
+/* What memory accesses have learnt of a common row, as differences from its first lane. */
+typedef struct RowPattern {
+    int32_t stride; /* between neighbours within each run of eight lanes, or PATTERN_IRREGULAR */
+    int32_t lowest, highest;
+    uint32_t bits;    /* all the differences, or-ed together */
+    bool is_straight; /* the stride holds between the runs too */
+    bool is_wild;     /* a difference needs over 32 bits, and the rest says nothing */
+} RowPattern;
+
+enum { PATTERN_IRREGULAR = INT32_MIN };
+
 typedef struct Slot {
     uint32_t shape;
-    uint32_t span; /* part of that cache */
-    int64_t step;
+    RowPattern pattern;
+    uint64_t step;
     _Alignas(SLOT_HEADER_BYTES) char rows[];
 } Slot;
 

@@ -1,0 +1,53 @@
+/* api.h: what stands behind the handles of ptxvm.h. */
+#pragma once
+
+#include "runtime/include/ptxvm.h"
+#include "vm/exec/program.h"
+#include "vm/sched/pool.h"
+
+struct ptxvm_options {
+    Settings settings; /* `threads` is 0 until it is set */
+    ptxvm_output_fn *output;
+    void *output_context;
+};
+
+struct ptxvm_device {
+    Machine machine;
+    Pool *pool;
+    ptxvm_options options;
+    ptxvm_device_info info;
+    pthread_mutex_t lock; /* for the list */
+    ptxvm_module *modules;
+};
+
+struct ptxvm_module {
+    ptxvm_device *device;
+    ptxvm_module *next, **link;
+    Module *checked; /* its arena owns the lists below */
+    Program *program;
+    const ptxvm_diagnostic *const *warnings;
+    const ptxvm_function **functions;
+    const ptxvm_variable **variables;
+};
+
+/* A ptxvm_function is always the first member of one of these. */
+typedef struct FunctionHandle {
+    ptxvm_function shown;
+    ptxvm_module *module;
+    uint32_t index;
+} FunctionHandle;
+
+/* error.c */
+__attribute__((format(printf, 2, 3))) ptxvm_error *error_new(ptxvm_status status, const char *format, ...);
+ptxvm_error *error_out_of_host_memory(void);
+ptxvm_error *error_of_module(const Module *module);
+ptxvm_error *error_of_fault(const Fault *fault);
+
+/* diagnostics.c: the list ends with NULL. */
+const ptxvm_diagnostic *const *diagnostics_of(Arena *arena, const Module *module);
+
+/* options.c */
+ptxvm_options options_default(void);
+
+/* module.c: NULL if the host has no memory. */
+Kernel *function_kernel(const ptxvm_function *function);

@@ -1,0 +1,130 @@
+/* Checks a launch against the device's limits and the kernel's own, and runs it. */
+#include "runtime/api/api.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { SMALL_PARAMETERS = 512, WORKSPACE_BYTES = 256 };
+
+#define DIM3 "%u x %u x %u"
+#define DIM3_OF(dim) (dim).x, (dim).y, (dim).z
+
+static uint64_t volume(ptxvm_dim3 dim) {
+    return (uint64_t)dim.x * dim.y * dim.z;
+}
+
+static ptxvm_error *check_shape(const ptxvm_launch *launch) {
+    const ptxvm_function *kernel = launch->kernel;
+    ptxvm_dim3 grid = launch->grid, block = launch->block, required = kernel->reqntid;
+    if (!grid.x || !grid.y || !grid.z || grid.x > MAX_GRID_WIDTH || grid.y > MAX_GRID_HEIGHT ||
+        grid.z > MAX_GRID_HEIGHT)
+        return error_new(PTXVM_INVALID_LAUNCH,
+                         "a grid of " DIM3
+                         " blocks: each side must be at least 1, x at most %d, and y and z at most %d",
+                         DIM3_OF(grid), MAX_GRID_WIDTH, MAX_GRID_HEIGHT);
+    if (block.x > MAX_BLOCK_THREADS || block.y > MAX_BLOCK_THREADS || block.z > MAX_BLOCK_DEPTH || !volume(block) ||
+        volume(block) > MAX_BLOCK_THREADS)
+        return error_new(PTXVM_INVALID_LAUNCH,
+                         "a block of " DIM3 " threads: it must have 1 to %d in all, and at most %d in z",
+                         DIM3_OF(block), MAX_BLOCK_THREADS, MAX_BLOCK_DEPTH);
+    if (required.x && (block.x != required.x || block.y != required.y || block.z != required.z))
+        return error_new(PTXVM_INVALID_LAUNCH, "a block of " DIM3 " threads, but the .reqntid of %s asks for " DIM3,
+                         DIM3_OF(block), kernel->name, DIM3_OF(required));
+    if (kernel->maxntid.x && volume(block) > volume(kernel->maxntid))
+        return error_new(PTXVM_INVALID_LAUNCH, "a block of %" PRIu64 " threads, but the .maxntid of %s allows %" PRIu64,
+                         volume(block), kernel->name, volume(kernel->maxntid));
+    return NULL;
+}
+
+static ptxvm_error *check_request(const ptxvm_launch *launch) {
+    if (launch->size < sizeof *launch || !launch->kernel)
+        return error_new(PTXVM_INVALID_ARGUMENT, "a launch needs its `size` and its `kernel`");
+    if (!launch->kernel->is_kernel)
+        return error_new(PTXVM_INVALID_ARGUMENT, "%s is a .func, and only an .entry can be launched",
+                         launch->kernel->name);
+    if (launch->kernel->parameter_count && !launch->arguments && !launch->packed_arguments)
+        return error_new(PTXVM_INVALID_ARGUMENT, "%s has parameters, but the launch has no arguments",
+                         launch->kernel->name);
+    return check_shape(launch);
+}
+
+static ptxvm_error *check_resources(const ptxvm_launch *launch, const Kernel *kernel, const Code *code) {
+    const Function *function = kernel->function;
+    uint64_t shared = kernel_static_shared_size(kernel) + launch->shared_size;
+    const uint32_t *cluster = function->reqnctapercluster;
+    if (shared > MAX_SHARED_BYTES)
+        return error_new(PTXVM_INVALID_LAUNCH, "%s needs %" PRIu64 " bytes of shared memory, and a block may have %d",
+                         function->name, shared, MAX_SHARED_BYTES);
+    if (code->local_size > LOCAL_LIMIT)
+        return error_new(PTXVM_INVALID_LAUNCH, "%s needs more than the %d KB of local memory that a thread may have",
+                         function->name, LOCAL_LIMIT >> 10);
+    if (function->explicit_cluster || cluster[0])
+        return error_new(PTXVM_UNSUPPORTED, "%s runs in clusters, which ptxvm does not support yet", function->name);
+    uint64_t resident = resident_block_limit((uint32_t)volume(launch->block), shared);
+    if (launch->cooperative && volume(launch->grid) > resident)
+        return error_new(PTXVM_TOO_LARGE_TO_COOPERATE,
+                         "a cooperative grid of %" PRIu64 " blocks, but only %" PRIu64 " of this shape fit at once",
+                         volume(launch->grid), resident);
+    return NULL;
+}
+
+static void pack_arguments(const ptxvm_launch *launch, char *packed) {
+    const ptxvm_function *kernel = launch->kernel;
+    if (launch->packed_arguments) {
+        memcpy(packed, launch->packed_arguments, kernel->parameter_size);
+        return;
+    }
+    memset(packed, 0, kernel->parameter_size);
+    for (uint32_t i = 0; i < kernel->parameter_count; i++)
+        memcpy(packed + kernel->parameters[i]->offset, launch->arguments[i], kernel->parameters[i]->size);
+}
+
+static Verdict pass_progress(void *context, uint64_t blocks_done, uint64_t block_count) {
+    const ptxvm_launch *launch = context;
+    ptxvm_verdict verdict = launch->progress(launch->progress_context, blocks_done, block_count);
+    return verdict == PTXVM_STOP ? VERDICT_STOP : verdict == PTXVM_REPORT ? VERDICT_REPORT : VERDICT_GO_ON;
+}
+
+static ptxvm_error *run_checked(const ptxvm_launch *request, Kernel *kernel, const Code *code, char *parameters) {
+    ptxvm_device *device = ((const FunctionHandle *)request->kernel)->module->device;
+    Memory *memory = &device->machine.memory;
+    Launch launch = {{.machine = &device->machine,
+                      .kernel = kernel,
+                      .size = {DIM3_OF(request->grid)},
+                      .block_size = {DIM3_OF(request->block)},
+                      .block_count = volume(request->grid),
+                      .block_threads = (uint32_t)volume(request->block),
+                      .dynamic_shared_size = request->shared_size,
+                      .shared_size = (uint32_t)kernel_static_shared_size(kernel) + request->shared_size,
+                      .parameters = parameters},
+                     code};
+    if (request->cooperative &&
+        !(launch.grid.workspace = memory_alloc(memory, WORKSPACE_BYTES, ORIGIN_MODULE, "grid workspace").base))
+        return error_out_of_host_memory();
+    pack_arguments(request, parameters);
+    pool_run(device->pool, &launch, request->progress ? pass_progress : NULL, (void *)request);
+    if (request->cooperative)
+        memory_free(memory, launch.grid.workspace, ORIGIN_MODULE);
+    ptxvm_error *error = launch_has_failed(&launch) ? error_of_fault(&launch.fault) : NULL;
+    free(launch.fault.message);
+    return error;
+}
+
+ptxvm_error *ptxvm_run(const ptxvm_launch *launch) {
+    ptxvm_error *error = check_request(launch);
+    if (error)
+        return error;
+    Kernel *kernel = function_kernel(launch->kernel);
+    const Code *code = kernel ? routine_code(kernel, kernel->root) : NULL;
+    if (!code)
+        return error_out_of_host_memory();
+    if ((error = check_resources(launch, kernel, code)))
+        return error;
+    _Alignas(16) char small[SMALL_PARAMETERS];
+    char *large = kernel->parameter_size > sizeof small ? malloc(kernel->parameter_size) : NULL;
+    if (kernel->parameter_size > sizeof small && !large)
+        return error_out_of_host_memory();
+    error = run_checked(launch, kernel, code, large ? large : small);
+    free(large);
+    return error;
+}

@@ -1,0 +1,124 @@
+#include "runtime/api/api.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_THREADS = 1024 };
+
+ptxvm_options options_default(void) {
+    return (ptxvm_options){.settings.level = cpu_best_level()};
+}
+
+ptxvm_options *ptxvm_options_create(void) {
+    ptxvm_options *options = malloc(sizeof *options);
+    if (options)
+        *options = options_default();
+    return options;
+}
+
+void ptxvm_options_destroy(ptxvm_options *options) {
+    free(options);
+}
+
+void ptxvm_options_set_output(ptxvm_options *options, ptxvm_output_fn *output, void *context) {
+    options->output = output;
+    options->output_context = context;
+}
+
+/* `label` is what the user called the option. Each setter changes nothing if it fails. */
+typedef ptxvm_error *Setter(Settings *settings, const char *label, const char *value);
+
+static ptxvm_error *read_number(const char *label, const char *value, uint64_t least, uint64_t most, uint64_t *number) {
+    char *end = NULL;
+    errno = 0;
+    uint64_t parsed = strtoull(value, &end, strncmp(value, "0x", 2) == 0 ? 16 : 10);
+    if (!isdigit((unsigned char)*value) || *end || errno || parsed < least || parsed > most)
+        return error_new(PTXVM_INVALID_ARGUMENT, "%s must be a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+                         label, least, most, value);
+    *number = parsed;
+    return NULL;
+}
+
+static ptxvm_error *read_choice(const char *label, const char *value, const char *off, const char *on, bool *is_on) {
+    if (strcmp(value, off) != 0 && strcmp(value, on) != 0)
+        return error_new(PTXVM_INVALID_ARGUMENT, "%s must be %s or %s, not '%s'", label, off, on, value);
+    *is_on = strcmp(value, on) == 0;
+    return NULL;
+}
+
+static ptxvm_error *set_threads(Settings *settings, const char *label, const char *value) {
+    uint64_t threads = settings->threads;
+    ptxvm_error *error = read_number(label, value, 1, MOST_THREADS, &threads);
+    settings->threads = (uint32_t)threads;
+    return error;
+}
+
+static ptxvm_error *set_cpu(Settings *settings, const char *label, const char *value) {
+    CpuLevel level = CPU_BASELINE;
+    while (level < CPU_LEVEL_COUNT && strcmp(value, cpu_level_name(level)) != 0)
+        level++;
+    if (level == CPU_LEVEL_COUNT)
+        return error_new(PTXVM_INVALID_ARGUMENT, "%s must be baseline, avx2 or avx512, not '%s'", label, value);
+    if (level > cpu_best_level())
+        return error_new(PTXVM_UNSUPPORTED, "%s is %s, but the best that this CPU has is %s", label, value,
+                         cpu_level_name(cpu_best_level()));
+    settings->level = level;
+    return NULL;
+}
+
+static ptxvm_error *set_seed(Settings *settings, const char *label, const char *value) {
+    ptxvm_error *error = read_number(label, value, 0, UINT64_MAX, &settings->seed);
+    settings->is_seeded |= !error;
+    return error;
+}
+
+static ptxvm_error *set_model(Settings *settings, const char *label, const char *value) {
+    return read_choice(label, value, "its", "lockstep", &settings->is_lockstep);
+}
+
+static ptxvm_error *set_max_steps(Settings *settings, const char *label, const char *value) {
+    return read_number(label, value, 1, INT64_MAX, &settings->max_steps);
+}
+
+static ptxvm_error *set_lenient(Settings *settings, const char *label, const char *value) {
+    return read_choice(label, value, "0", "1", &settings->is_lenient);
+}
+
+static ptxvm_error *set_lowering(Settings *settings, const char *label, const char *value) {
+    return read_choice(label, value, "fast", "plain", &settings->is_plain);
+}
+
+static const struct Option {
+    const char *name, *variable;
+    Setter *set;
+} OPTIONS[] = {
+    {"threads", "PTXVM_THREADS", set_threads},
+    {"cpu", "PTXVM_CPU", set_cpu},
+    {"seed", "PTXVM_SEED", set_seed},
+    {"model", "PTXVM_MODEL", set_model},
+    {"max-steps", "PTXVM_MAX_STEPS", set_max_steps},
+    {"lenient", "PTXVM_LENIENT", set_lenient},
+    {"lowering", "PTXVM_LOWERING", set_lowering},
+};
+
+enum { OPTION_COUNT = sizeof OPTIONS / sizeof *OPTIONS };
+
+ptxvm_error *ptxvm_options_set(ptxvm_options *options, const char *name, const char *value) {
+    for (const struct Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++)
+        if (strcmp(option->name, name) == 0)
+            return option->set(&options->settings, name, value);
+    return error_new(PTXVM_NOT_FOUND, "there is no option '%s'", name);
+}
+
+ptxvm_error *ptxvm_options_read_environment(ptxvm_options *options) {
+    ptxvm_error *error = NULL;
+    for (const struct Option *option = OPTIONS; !error && option < OPTIONS + OPTION_COUNT; option++) {
+        const char *value = getenv(option->variable);
+        if (value && *value)
+            error = option->set(&options->settings, option->variable, value);
+    }
+    return error;
+}

@@ -1,0 +1,304 @@
+#include "vm/exec/access.h"
+
+#include "vm/exec/addresses.h"
+#include "vm/exec/fault.h"
+
+#include <inttypes.h>
+
+enum { LENIENT_REACH = 4096, LENIENT_WARNINGS = 3, NEAR = 1 << 20, NULL_PAGE = 1 << 16, WHERE_SIZE = 256 };
+
+uint64_t access_address(const Exec *exec, const Insn *insn, unsigned lane) {
+    const SlotRef *sources = insn->detail->sources;
+    uint64_t address =
+        register_get(exec->cursor.registers, sources[ACCESS_BASE], lane) + (uint64_t)(int64_t)insn->immediate;
+    if (sources[ACCESS_INDEX].class != CLASS_NONE) {
+        uint64_t index = register_get(exec->cursor.registers, sources[ACCESS_INDEX], lane);
+        address +=
+            type_extend(insn->addressing == ADDRESS_INDEX_S32 ? TYPE_S32 : TYPE_U32, index) * (uint64_t)insn->scale;
+    }
+    return sources[ACCESS_BASE].class == CLASS_32 ? (uint32_t)address : address;
+}
+
+/* What lies closest to an address that is out of bounds. */
+typedef struct Neighbour {
+    Region region;
+    char name[2 * ALLOCATION_NAME_SIZE];
+    bool exists, is_freed;
+} Neighbour;
+
+static Neighbour global_neighbour(Exec *exec, uint64_t address) {
+    Allocation nearest;
+    if (!memory_nearest(&exec->grid->machine->memory, address, &nearest))
+        return (Neighbour){0};
+    Neighbour found = {.region = nearest.region, .exists = true, .is_freed = nearest.freed_at != 0};
+    if (nearest.name[0])
+        snprintf(found.name, sizeof found.name, "`%s`", nearest.name);
+    else
+        snprintf(found.name, sizeof found.name, "the %s at %#" PRIx64,
+                 nearest.origin == ORIGIN_HEAP ? "malloc() block" : "buffer", nearest.region.base);
+    return found;
+}
+
+static Neighbour shared_neighbour(const Exec *exec, uint64_t address) {
+    const Grid *grid = exec->grid;
+    const Kernel *kernel = grid->kernel;
+    Neighbour found = {{kernel->dynamic_shared_address, grid->dynamic_shared_size}, "the dynamic shared memory", true};
+    bool is_below = address < SHARED_BASE || address > INT32_MAX, has_dynamic = grid->dynamic_shared_size != 0;
+    const SharedVariable *chosen = NULL;
+    VEC_EACH (shared, kernel->shared) {
+        bool is_static = kernel->program->module->variables.items[shared->variable].size != 0;
+        has_dynamic |= !is_static;
+        if (is_static && !(is_below && chosen))
+            chosen = shared;
+    }
+    if (chosen && (is_below || !has_dynamic)) {
+        const Variable *variable = &kernel->program->module->variables.items[chosen->variable];
+        found.region = (Region){chosen->address, variable->size};
+        snprintf(found.name, sizeof found.name, "`%.100s`", variable->name);
+    }
+    return found;
+}
+
+static Neighbour find_neighbour(Exec *exec, Space space, uint64_t address) {
+    switch (space) {
+    case SPACE_GLOBAL: return global_neighbour(exec, address);
+    case SPACE_SHARED: return shared_neighbour(exec, address);
+    case SPACE_LOCAL: return (Neighbour){{LOCAL_BASE, exec_frame(exec)->local_end}, "the thread's local memory", true};
+    case SPACE_CONST: return (Neighbour){exec->windows[space], "the module's constant memory", true};
+    default: return (Neighbour){exec->windows[space], "the kernel's parameters", true};
+    }
+}
+
+/* Says where an access lies, and returns how many bytes from something that it could have meant. */
+static uint64_t describe(char where[WHERE_SIZE], const Neighbour *near, Space space, uint64_t address, uint32_t size) {
+    /* A 32-bit address that went below zero has wrapped. */
+    uint64_t offset =
+        (space == SPACE_SHARED && address <= UINT32_MAX ? type_extend(TYPE_S32, address) : address) - near->region.base;
+    bool is_before = (int64_t)offset < 0, starts_inside = offset < near->region.size;
+    uint64_t distance = is_before       ? -offset
+                        : starts_inside ? offset + size - near->region.size
+                                        : offset - near->region.size;
+    const char *plural = distance == 1 ? "" : "s";
+    int length = 0;
+    if (space == SPACE_GLOBAL && (!near->exists || distance > NEAR) && !starts_inside) {
+        snprintf(where, WHERE_SIZE, "%s",
+                 address == 0          ? "a null pointer"
+                 : address < NULL_PAGE ? "close to null"
+                                       : "far from any buffer");
+        return UINT64_MAX;
+    }
+    if (near->is_freed && starts_inside)
+        length = snprintf(where, WHERE_SIZE, "inside");
+    else if (is_before)
+        length = snprintf(where, WHERE_SIZE, "%" PRIu64 " byte%s before the start of", distance, plural);
+    else if (starts_inside)
+        length = snprintf(where, WHERE_SIZE, "which runs %" PRIu64 " byte%s past the end of", distance, plural);
+    else if (distance == 0)
+        length = snprintf(where, WHERE_SIZE, "the %u byte%s past the end of", size, size == 1 ? "" : "s");
+    else
+        length = snprintf(where, WHERE_SIZE, "%" PRIu64 " byte%s past the end of", distance, plural);
+    snprintf(where + length, WHERE_SIZE - (size_t)length, " %s (%" PRIu64 " bytes)%s", near->name, near->region.size,
+             near->is_freed ? ", which was freed" : "");
+    return near->is_freed ? UINT64_MAX : distance;
+}
+
+typedef struct Attempt {
+    const Insn *insn;
+    unsigned lane;
+    Space space;
+    uint64_t address;
+    uint32_t size;
+    Access access;
+} Attempt;
+
+#define ATTEMPT_FORMAT "%u-byte %s %s %#" PRIx64
+#define ATTEMPT_ARGS(attempt) \
+    (attempt)->size, space_name((attempt)->space), VERBS[(attempt)->access], (attempt)->address
+
+static const char VERBS[][12] = {"load from", "store to", "atomic on"};
+
+static Target refuse(Exec *exec, const Attempt *attempt, FaultKind kind, const char *why, const char *advice) {
+    exec_fault(exec, attempt->insn, attempt->lane, kind, ATTEMPT_FORMAT ", %s%s", ATTEMPT_ARGS(attempt), why, advice);
+    exec->fault->space = space_name(attempt->space);
+    exec->fault->address = attempt->address;
+    return (Target){.faulted = true};
+}
+
+static __attribute__((cold)) Target out_of_bounds(Exec *exec, const Attempt *attempt) {
+    char where[WHERE_SIZE];
+    Neighbour near = find_neighbour(exec, attempt->space, attempt->address);
+    bool is_slight = describe(where, &near, attempt->space, attempt->address, attempt->size) <= LENIENT_REACH;
+    if (!is_slight || attempt->access != ACCESS_LOAD) {
+        bool looks_shared = attempt->space == SPACE_GLOBAL && attempt->address - SHARED_BASE < exec->grid->shared_size;
+        bool has_tag = generic_space(attempt->address) != SPACE_GLOBAL;
+        return refuse(exec, attempt, FAULT_OUT_OF_BOUNDS, where,
+                      has_tag ? "\nthis is a generic address: convert it with cvta.to, or leave out the state space"
+                      : looks_shared
+                          ? "\nif this is a shared address, the instruction needs .shared, or cvta.shared first"
+                          : "");
+    }
+    if (!exec->grid->machine->settings.is_lenient)
+        return refuse(exec, attempt, FAULT_OUT_OF_BOUNDS, where,
+                      "\na GPU may let this pass; with --lenient (PTXVM_LENIENT=1) such a read gives zeros");
+    uint32_t earlier = atomic_load(&exec->grid->lenient_reads);
+    if (earlier < LENIENT_WARNINGS && atomic_compare_exchange_strong(&exec->grid->lenient_reads, &earlier, earlier + 1))
+        exec_warn(exec, attempt->insn, attempt->lane, ATTEMPT_FORMAT ", %s, gave zeros%s", ATTEMPT_ARGS(attempt), where,
+                  earlier + 1 == LENIENT_WARNINGS ? "\nfurther such reads of this launch are not shown" : "");
+    return (Target){.word_pitch = 4, .space = attempt->space};
+}
+
+/* Turns the attempt's space and address into those of the memory that it means. */
+static void find_space(Attempt *attempt) {
+    Space tagged = generic_space(attempt->address);
+    /* A kernel parameter's generic address counts as global too. */
+    if (attempt->space == SPACE_GENERIC || (attempt->space == SPACE_GLOBAL && tagged == SPACE_PARAM)) {
+        attempt->space = tagged;
+        attempt->address -= space_tag(tagged);
+    }
+    if (attempt->space == SPACE_SHARED_CLUSTER)
+        attempt->space = SPACE_SHARED;
+    if (attempt->space == SPACE_PARAM && attempt->address < PARAM_BASE / 2)
+        attempt->space = SPACE_LOCAL;
+}
+
+static Region global_region(Exec *exec, const Insn *insn, uint64_t address) {
+    Region *cached = cached_region(exec, insn);
+    if (region_holds(cached, address, 1))
+        return *cached;
+    Region *recent = &exec->recent_regions[(address >> 10) % RECENT_REGION_COUNT];
+    if (!region_holds(recent, address, 1))
+        *recent = memory_find(&exec->grid->machine->memory, address);
+    if (recent->size)
+        *cached = *recent;
+    return *recent;
+}
+
+Target access_resolve(Exec *exec, const Insn *insn, unsigned lane, Space space, uint64_t address, uint32_t size,
+                      Access access) {
+    Attempt attempt = {insn, lane, space, address, size, access};
+    find_space(&attempt);
+    Region region = attempt.space == SPACE_GLOBAL  ? global_region(exec, insn, attempt.address)
+                    : attempt.space == SPACE_LOCAL ? (Region){LOCAL_BASE, exec_frame(exec)->local_end}
+                                                   : exec->windows[attempt.space];
+    if (UNLIKELY(attempt.address & (size - 1)) && (attempt.space != SPACE_GLOBAL || region.size)) {
+        char why[WHERE_SIZE];
+        snprintf(why, sizeof why, "which is not a multiple of %u", size);
+        return refuse(exec, &attempt, FAULT_MISALIGNED, why, "");
+    }
+    if (UNLIKELY(!region_holds(&region, attempt.address, size)))
+        return out_of_bounds(exec, &attempt);
+    if (UNLIKELY(access != ACCESS_LOAD && (attempt.space == SPACE_CONST || attempt.space == SPACE_PARAM)))
+        return refuse(exec, &attempt, FAULT_OUT_OF_BOUNDS, "which is read-only", "");
+    uint64_t offset = attempt.address - region.base;
+    if (attempt.space != SPACE_LOCAL)
+        return (Target){region.host + offset, 4, attempt.space};
+    if (UNLIKELY(offset + size > exec->group->local_filled))
+        local_reserve(exec, exec_frame(exec)->local_end);
+    return (Target){(char *)(local_words(exec->group, offset) + lane) + offset % 4, exec->group->local_pitch,
+                    SPACE_LOCAL};
+}
+
+static void copy_words(char *to, size_t to_pitch, const char *from, size_t from_pitch, uint32_t size) {
+    if (size <= 4 || to_pitch == from_pitch)
+        copy_whole(to, from, size);
+    else
+        for (size_t word = 0; word < size / 4; word++)
+            memcpy(to + word * to_pitch, from + word * from_pitch, 4);
+}
+
+/* Of a read that leniency lets pass, the bytes that are in bounds are still real. */
+static void read_leniently(Exec *exec, Space space, uint64_t address, char *to, uint32_t size) {
+    Attempt attempt = {.space = space, .address = address};
+    find_space(&attempt);
+    Region region = attempt.space == SPACE_GLOBAL ? memory_find(&exec->grid->machine->memory, attempt.address)
+                                                  : exec->windows[attempt.space];
+    memset(to, 0, size);
+    if (region_holds(&region, attempt.address, 1))
+        memcpy(to, region.host + (attempt.address - region.base), region.base + region.size - attempt.address);
+}
+
+bool access_read(Exec *exec, const Insn *insn, unsigned lane, Space space, uint64_t address, void *to, uint32_t size) {
+    Target target = access_resolve(exec, insn, lane, space, address, size, ACCESS_LOAD);
+    if (target.host)
+        copy_words(to, 4, target.host, target.word_pitch, size);
+    else if (!target.faulted)
+        read_leniently(exec, space, address, to, size);
+    return !target.faulted;
+}
+
+bool load_lane(Exec *exec, const Insn *insn, unsigned lane) {
+    const Detail *detail = insn->detail;
+    Type type = detail->meaning.mods.types[0];
+    size_t size = type_size(type);
+    char bytes[MAX_ACCESS_BYTES + sizeof(uint64_t)] = {0};
+    if (!access_read(exec, insn, lane, insn->space, access_address(exec, insn, lane), bytes,
+                     (uint32_t)size * detail->dest_count))
+        return false;
+    for (uint32_t i = 0; i < detail->dest_count; i++) {
+        uint64_t value = 0;
+        memcpy(&value, bytes + i * size, sizeof value);
+        register_set(exec->cursor.registers, detail->dests[i], lane, type_extend(type, value), exec->cursor.all_rows);
+    }
+    return true;
+}
+
+bool store_lane(Exec *exec, const Insn *insn, unsigned lane) {
+    const Detail *detail = insn->detail;
+    size_t size = type_size(detail->meaning.mods.types[0]);
+    uint32_t count = detail->source_count - ACCESS_VALUES, total = (uint32_t)size * count;
+    Target target =
+        access_resolve(exec, insn, lane, insn->space, access_address(exec, insn, lane), total, ACCESS_STORE);
+    if (target.faulted)
+        return false;
+    char bytes[MAX_ACCESS_BYTES + sizeof(uint64_t)];
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t value = register_get(exec->cursor.registers, detail->sources[ACCESS_VALUES + i], lane);
+        memcpy(bytes + i * size, &value, sizeof value);
+    }
+    copy_words(target.host, target.word_pitch, bytes, 4, total);
+    return true;
+}
+
+static const Insn *by_lane(Cursor *cursor, const Insn *insn, bool (*access)(Exec *, const Insn *, unsigned)) {
+    EACH_WARP (warp, cursor->rows)
+        EACH_BIT (lane, cursor->active[warp])
+            if (!access(cursor_exec(cursor), insn, warp * WARP_SIZE + lane))
+                return cursor->stop;
+    return insn + 1;
+}
+
+const Insn *op_load_by_lane(Cursor *cursor, const Insn *insn) {
+    return by_lane(cursor, insn, load_lane);
+}
+
+const Insn *op_store_by_lane(Cursor *cursor, const Insn *insn) {
+    return by_lane(cursor, insn, store_lane);
+}
+
+void local_reserve(Exec *exec, uint32_t end) {
+    Group *group = exec->group;
+    end = (end + 3) / 4 * 4;
+    if (end <= group->local_filled)
+        return;
+    size_t filled_bytes = (size_t)group->local_filled / 4 * group->local_pitch;
+    if (end > group->local_capacity) {
+        uint32_t capacity = end > 2 * group->local_capacity ? end : 2 * group->local_capacity;
+        char *larger = store_alloc(exec->store, (size_t)capacity / 4 * group->local_pitch);
+        if (filled_bytes)
+            memcpy(larger, group->local, filled_bytes);
+        group->local = larger;
+        group->local_capacity = capacity;
+    }
+    memset(group->local + filled_bytes, UNWRITTEN_BYTE, (size_t)end / 4 * group->local_pitch - filled_bytes);
+    group->local_filled = end;
+}
+
+Slot *addresses_spell_out(Exec *exec, const Insn *insn) {
+    Slot *addresses = cursor_slot(&exec->cursor, SCRATCH_SLOT);
+    addresses->shape = SHAPE_ANY;
+    EACH_WARP (warp, exec->cursor.rows)
+        EACH_BIT (lane, exec->cursor.active[warp])
+            row_set(slot_own_row(addresses, CLASS_64, warp), CLASS_64, lane,
+                    access_address(exec, insn, warp * WARP_SIZE + lane));
+    return addresses;
+}

@@ -1,0 +1,35 @@
+/* fault.h: ends a launch with an explanation. The state stays as it was, with the path at the guilty instruction. */
+#pragma once
+
+#include "vm/exec/state.h"
+
+#include <stdio.h>
+
+/* A text that grows. */
+typedef struct Text {
+    FILE *stream;
+    char *bytes;
+    size_t length;
+} Text;
+
+/* False if the host has no memory. */
+bool text_open(Text *text);
+/* The text, from malloc, without the newline at its end. */
+char *text_close(Text *text);
+
+const char *fault_kind_name(FaultKind kind);
+
+/* The PTX line of an instruction in a function. */
+uint32_t insn_line(const Module *module, const Code *code, const Insn *insn);
+/* Shows a PTX line, and the source line that it came from. */
+void write_excerpt(FILE *out, const Module *module, const Code *code, const Insn *insn);
+
+/* Fills in exec->fault but for its message, for a lane of a path of exec->group. */
+void fault_locate(Exec *exec, FaultKind kind, const Path *path, unsigned lane);
+
+/* Faults a lane, numbered through the group, of the running path. Returns what the handler is to return. */
+__attribute__((cold, format(printf, 5, 6))) const Insn *exec_fault(Exec *exec, const Insn *insn, unsigned lane,
+                                                                   FaultKind kind, const char *format, ...);
+/* Says something about a lane on the notice channel, laid out as a fault is. */
+__attribute__((cold, format(printf, 4, 5))) void exec_warn(Exec *exec, const Insn *insn, unsigned lane,
+                                                           const char *format, ...);

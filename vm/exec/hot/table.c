@@ -1,0 +1,25 @@
+#include "vm/exec/hot/hot.h"
+
+const LevelCode LEVELED(LEVEL_CODE) = {
+    .run = LEVELED(run),
+    .run_counted = LEVELED(run_counted),
+    .map_with_care = LEVELED(map_with_care),
+    .copy_lanes = LEVELED(copy_lanes),
+    .guarded = LEVELED(op_guarded),
+    .guarded_waiting = LEVELED(op_guarded_waiting),
+    .jump = LEVELED(op_jump),
+    .branch = LEVELED(op_branch),
+    .exit = LEVELED(op_exit),
+    .block_barrier = LEVELED(op_block_barrier),
+    .move_32 = LEVELED(op_move_32),
+    .move_64 = LEVELED(op_move_64),
+    .logic = LEVELED(op_logic),
+    .select = LEVELED(op_select),
+    .compact = LEVELED(op_compact),
+    .load_local = LEVELED(op_load_local),
+    .store_local = LEVELED(op_store_local),
+    .load = LEVELED(load_handler),
+    .store = LEVELED(store_handler),
+    .integer = LEVELED(integer_handler),
+    .collective = LEVELED(collective_handler),
+};

@@ -1,0 +1,55 @@
+/* machine.h: what all of a device's launches share: its settings, its memory and its output. */
+#pragma once
+
+#include "vm/lanes/lanes.h"
+#include "vm/memory/memory.h"
+
+/* An H100's limits. */
+enum {
+    MULTIPROCESSORS = 132,
+    MAX_BLOCK_THREADS = 1024,
+    MAX_BLOCK_DEPTH = 64,
+    MAX_GRID_WIDTH = INT32_MAX,
+    MAX_GRID_HEIGHT = 65535,
+    MAX_SHARED_BYTES = 232448,
+    MULTIPROCESSOR_WARPS = 64,
+    MULTIPROCESSOR_BLOCKS = 32,
+    MULTIPROCESSOR_SHARED_BYTES = 233472,
+    BARRIER_COUNT = 16,
+    DEFAULT_HEAP_BYTES = 8 << 20,
+};
+
+typedef struct Settings {
+    uint32_t threads;
+    CpuLevel level;
+    bool is_seeded; /* one host thread, and a schedule and clocks that depend on `seed` alone */
+    bool is_lockstep, is_lenient;
+    bool is_plain; /* the plain lowering, one warp at a time */
+    uint64_t seed;
+    uint64_t max_steps; /* 0 for no limit */
+} Settings;
+
+typedef enum Channel { CHANNEL_PRINTF, CHANNEL_NOTICE } Channel;
+typedef void OutputFn(void *context, Channel channel, const char *text, size_t length);
+
+typedef struct Machine {
+    Settings settings;
+    Memory memory;
+    pthread_mutex_t wide_atomic_lock; /* held during each 128-bit atomic */
+    pthread_mutex_t output_lock;
+    OutputFn *output;
+    void *output_context;
+    _Atomic uint32_t program_count;
+} Machine;
+
+/* Seeds and lockstep imply the plain lowering; the settings are completed to say so. */
+void machine_init(Machine *machine, Settings settings, OutputFn *output, void *context);
+void machine_destroy(Machine *machine);
+void machine_output(Machine *machine, Channel channel, const char *text, size_t length);
+
+static inline unsigned machine_group_warps(const Machine *machine) {
+    return machine->settings.is_plain ? 1 : GROUP_WARPS;
+}
+
+CpuLevel cpu_best_level(void);
+const char *cpu_level_name(CpuLevel level);

@@ -1,0 +1,103 @@
+/* The functions that the device itself provides: vprintf, malloc, free and __assertfail. */
+#include "vm/exec/fault.h"
+#include "vm/exec/handlers.h"
+#include "vm/exec/printf.h"
+#include "vm/exec/rows.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { MOST_ARGUMENT_WORDS = 9 };
+
+typedef uint64_t ServiceFn(const Caller *caller, const uint32_t *arguments);
+
+static uint64_t pointer_at(const uint32_t *words) {
+    return words[0] | (uint64_t)words[1] << 32;
+}
+
+static uint64_t serve_vprintf(const Caller *caller, const uint32_t *arguments) {
+    char *format = pointer_at(arguments) ? caller_read_string(caller, pointer_at(arguments)) : NULL;
+    Text text;
+    int count = -1;
+    if (format && text_open(&text)) {
+        count = format_arguments(caller, text.stream, format, pointer_at(arguments + 2));
+        fclose(text.stream);
+        if (count >= 0 && text.bytes)
+            machine_output(caller->exec->grid->machine, CHANNEL_PRINTF, text.bytes, text.length);
+        free(text.bytes);
+    }
+    free(format);
+    return (uint64_t)count;
+}
+
+static uint64_t serve_malloc(const Caller *caller, const uint32_t *arguments) {
+    return memory_alloc(&caller->exec->grid->machine->memory, pointer_at(arguments), ORIGIN_HEAP, NULL).base;
+}
+
+static uint64_t serve_free(const Caller *caller, const uint32_t *arguments) {
+    uint64_t address = pointer_at(arguments);
+    if (address && !memory_free(&caller->exec->grid->machine->memory, address, ORIGIN_HEAP))
+        exec_fault(caller->exec, caller->insn, caller->lane, FAULT_BAD_OPERAND,
+                   "free(%#" PRIx64 "): malloc() did not give that pointer, or it is free already", address);
+    return 0;
+}
+
+static uint64_t serve_assertfail(const Caller *caller, const uint32_t *arguments) {
+    char *claim = caller_read_string(caller, pointer_at(arguments));
+    char *file = claim ? caller_read_string(caller, pointer_at(arguments + 2)) : NULL;
+    char *function = file ? caller_read_string(caller, pointer_at(arguments + 5)) : NULL;
+    if (function) {
+        Dim3 block = caller->exec->block->id, thread = thread_id(caller->exec->grid, caller->exec->group, caller->lane);
+        /* The second line is worded as a GPU words it, for programs that look for it. */
+        exec_fault(caller->exec, caller->insn, caller->lane, FAULT_ASSERT,
+                   "`%s` is false\n%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.", claim,
+                   file, arguments[4], function, block.x, block.y, block.z, thread.x, thread.y, thread.z, claim);
+    }
+    free(claim);
+    free(file);
+    free(function);
+    return 0;
+}
+
+static const struct ServiceInfo {
+    char name[16];
+    uint32_t argument_words, result_words;
+    ServiceFn *serve;
+} SERVICES[] = {
+    [SERVICE_VPRINTF] = {"vprintf", 4, 1, serve_vprintf},
+    [SERVICE_MALLOC] = {"malloc", 2, 2, serve_malloc},
+    [SERVICE_FREE] = {"free", 2, 0, serve_free},
+    [SERVICE_ASSERTFAIL] = {"__assertfail", MOST_ARGUMENT_WORDS, 0, serve_assertfail},
+};
+
+Service service_named(const char *name) {
+    for (size_t service = SERVICE_NONE + 1; service < sizeof SERVICES / sizeof *SERVICES; service++)
+        if (strcmp(SERVICES[service].name, name) == 0)
+            return (Service)service;
+    return SERVICE_NONE;
+}
+
+void service_run(Exec *exec, const Insn *insn, Service service, const Lanes *lanes) {
+    const struct ServiceInfo *info = &SERVICES[service];
+    const Call *call = insn->detail->meaning.call;
+    if (call->arguments.words != info->argument_words || call->results.words > info->result_words) {
+        exec_fault(exec, insn, lanes_first(*lanes), FAULT_BAD_TARGET,
+                   "`%s` takes %u bytes and returns %u, but this call passes %u and expects %u", info->name,
+                   4 * info->argument_words, 4 * info->result_words, 4 * call->arguments.words,
+                   4 * call->results.words);
+        return;
+    }
+    EACH_BIT (warp, lanes_warps(*lanes)) {
+        EACH_BIT (bit, (*lanes)[warp]) {
+            Caller caller = {exec, insn, warp * WARP_SIZE + bit};
+            uint32_t arguments[MOST_ARGUMENT_WORDS];
+            homes_read(exec, exec_frame(exec), call->arguments, caller.lane, arguments);
+            uint64_t result = info->serve(&caller, arguments);
+            if (exec->outcome)
+                return;
+            homes_write(exec, exec_frame(exec), call->results, caller.lane,
+                        (const uint32_t[]){(uint32_t)result, (uint32_t)(result >> 32)});
+        }
+    }
+    exec_catch_up(exec);
+}

@@ -1,0 +1,47 @@
+/* facts.h: what the fast lowering knows of values as it walks the nodes in order. */
+#pragma once
+
+#include "vm/lower/draft.h"
+
+typedef struct Fact {
+    uint32_t writes, reads;
+    uint32_t writer;      /* the node of its only write, if it has one */
+    uint32_t last_writer; /* the latest write so far, counting from 1 */
+    /* One unguarded write, which comes before every read. What that read is then still there at every read too, if the
+     * same is true of it. */
+    bool is_single;
+    bool is_invariant; /* it depends only on the launch and on the thread's place in its block */
+    bool is_uniform;   /* it is likely to be the same in all lanes; a wrong guess costs only time */
+} Fact;
+
+typedef struct Facts {
+    Draft *draft;
+    Fact *of;
+    uint32_t block_start; /* of the walk's present block */
+} Facts;
+
+/* The unguarded node that gave a value what it holds at this point of the walk, or NULL. */
+static inline const Node *facts_writer(const Facts *facts, Value value) {
+    const Fact *fact = &facts->of[value];
+    if (fact->is_single)
+        return fact->writes ? &facts->draft->nodes.items[fact->writer] : NULL;
+    const Node *node =
+        fact->last_writer > facts->block_start ? &facts->draft->nodes.items[fact->last_writer - 1] : NULL;
+    return node && !node->guard ? node : NULL;
+}
+
+/* Whether a value still holds what an earlier node, one from facts_writer, read from it. */
+static inline bool facts_unchanged(const Facts *facts, Value value, const Node *reader, const Node *now) {
+    uint32_t index = (uint32_t)(reader - facts->draft->nodes.items);
+    return facts->of[value].is_single ||
+           (index >= facts->block_start && reader < now && facts->of[value].last_writer <= index);
+}
+
+static inline bool node_is_pure(const Node *node) {
+    return ir_is(node->meaning.kind, IR_PURE) || node->is_constant_read;
+}
+
+/* Folds the arithmetic that gives a memory instruction its address into the instruction. */
+void fold_address(const Facts *facts, Node *node);
+/* Moves invariant nodes before the entry. */
+void hoist_invariants(const Facts *facts);

@@ -1,0 +1,63 @@
+/* translate.h: turns one PTX instruction into nodes.
+ * - An instruction reads all its operands before it writes any: a destination that is also read, or is a register of
+ *   another width, is a temporary until the instruction's end.
+ * - Nodes that only prepare temporaries run without the instruction's guard. */
+#pragma once
+
+#include "vm/lower/draft.h"
+
+typedef struct Commit {
+    Value to, from;
+    Type type;
+} Commit;
+
+typedef struct Translator {
+    Draft *draft;
+    const Op *op;
+    Mods mods;
+    Value guard;
+    VEC(Commit) commits;
+    const char *lacking; /* why the instruction cannot run after all, or NULL */
+    Value carry, stack;  /* the carry flag and the stack pointer, in a function that has them */
+
+} Translator;
+
+/* An address as a value, which may be a constant, plus an offset. */
+typedef struct Address {
+    Value base;
+    uint64_t offset;
+} Address;
+
+/* operands.c */
+void add_node(Translator *translator, Node node);    /* under the instruction's guard */
+Value add_helper(Translator *translator, Node node); /* under none; returns its destination */
+Value add_integer(Translator *translator, IntegerOp op, Class class, Value a, Value b);
+/* The value of a scalar operand in the class of a type, or NO_VALUE if it is absent. */
+Value read_as(Translator *translator, const Operand *operand, Type type);
+Value read_operand(Translator *translator, const Operand *operand);
+/* Where a result of a type is to go. `may_be_read` allows a register that the instruction also reads. */
+Value destination(Translator *translator, const Operand *operand, Type type, bool may_be_read);
+/* Whether an operand, or any part of it, is a register that the instruction writes, or else reads. */
+bool op_names_register(const Op *op, uint32_t index, bool as_written);
+void commit_destinations(Translator *translator);
+/* In the variable's own state space. */
+Address variable_address(Translator *translator, uint32_t index);
+/* The value that stands for a parameter, or NO_VALUE. */
+Value variable_value(const Draft *draft, const Operand *operand);
+
+/* The scalars that an operand consists of. */
+enum { MAX_PARTS = 8 };
+typedef struct Parts {
+    const Operand *items[MAX_PARTS];
+    uint32_t count;
+} Parts;
+/* A sink is repeated `count` times. */
+Parts parts_of(const Operand *operand, uint32_t count);
+
+/* One file for each family. */
+void translate_computation(Translator *translator), translate_move(Translator *translator);
+void translate_load(Translator *translator), translate_store(Translator *translator);
+void translate_atomic(Translator *translator), translate_cvta(Translator *translator);
+void translate_isspacep(Translator *translator), translate_stack(Translator *translator);
+void translate_call(Translator *translator), translate_entry(Translator *translator);
+void translate_return(Translator *translator);

@@ -1,0 +1,22 @@
+/* block.h: makes blocks, and picks the path of a block that runs next.
+ * - Every ready path runs eventually, and lanes at a join go on alone once nothing else in the block can move, so a
+ *   lock held anywhere in the block is released. In lockstep a warp runs only the path on top of its stack.
+ * - A pick depends only on the seed and on earlier steps, never on a clock. */
+#pragma once
+
+#include "vm/exec/state.h"
+
+/* A block of exec->grid, in the exec's store. It can serve any number of the grid's blocks, one after another. */
+Block *block_new(Exec *exec, const Code *code);
+void block_start(Exec *exec, Block *block, uint64_t index);
+
+typedef enum BlockState {
+    BLOCK_DONE,
+    BLOCK_RUNNING,  /* its turn is over */
+    BLOCK_SPINNING, /* it waits for something from outside */
+    BLOCK_DEADLOCKED,
+    BLOCK_STOPPED, /* see exec->outcome */
+} BlockState;
+
+/* Runs a block for a turn of exec->budget. `turn` is the whole turn's length. */
+BlockState block_run(Exec *exec, Block *block, uint32_t turn);

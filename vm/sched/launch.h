@@ -1,0 +1,47 @@
+/* launch.h: a launch in progress, and a host thread that works on it.
+ * - Blocks start in index order. A worker takes another only when it has none, or all of its own spin, and never holds
+ *   more than its share of what an H100 could, so memory does not grow with the grid.
+ * - Of several faults, the one in the lowest block is reported. */
+#pragma once
+
+#include "vm/exec/state.h"
+
+typedef enum Verdict { VERDICT_GO_ON, VERDICT_REPORT, VERDICT_STOP } Verdict;
+
+typedef struct Launch {
+    Grid grid;
+    const Code *code;
+    uint64_t most_resident; /* blocks for each worker */
+    _Alignas(64) _Atomic uint64_t next_block;
+    _Atomic uint64_t blocks_done, steps;
+    _Alignas(64) _Atomic uint64_t failed_block; /* the index of the fault's block, or UINT64_MAX */
+    _Atomic Verdict request;
+    pthread_mutex_t lock; /* for the fault */
+    Fault fault;
+    uint32_t blocks_described;
+} Launch;
+
+typedef struct Worker {
+    Exec exec;
+    Store store;
+    MemoryReader reader;
+    Fault fault;
+    Launch *launch;
+    Block *resident, *last_resident, *spare; /* the first is a queue */
+    uint64_t resident_count, spinning_count;
+    uint64_t next_block, end_block; /* taken, and not yet started */
+    uint64_t blocks_done, steps_reported;
+    uint64_t work, busy_since_admission; /* PTX instructions, roughly */
+} Worker;
+
+/* How many blocks of a shape an H100 holds at once. */
+uint64_t resident_block_limit(uint32_t block_threads, uint64_t shared_size);
+
+static inline bool launch_has_failed(Launch *launch) {
+    return atomic_load_explicit(&launch->failed_block, memory_order_relaxed) != UINT64_MAX;
+}
+
+void worker_begin(Worker *worker, Launch *launch);
+/* Works for about `instructions` PTX instructions. False once this worker has no more to do. */
+bool worker_run(Worker *worker, uint64_t instructions);
+void worker_end(Worker *worker);

@@ -1,0 +1,316 @@
+#include "vm/exec/fault.h"
+#include "vm/exec/level.h"
+#include "vm/exec/rows.h"
+#include "vm/sched/block.h"
+#include "vm/sched/launch.h"
+#include "vm/sched/report.h"
+
+#include <inttypes.h>
+#include <sched.h>
+#include <stdlib.h>
+
+enum {
+    TURN = 1 << 13,        /* PTX instructions */
+    FIRST_TURN = 1 << 9,   /* short, so that a long block does not keep the other threads asleep */
+    SEEDED_TURN_BITS = 10, /* a seed chooses turns of up to 2^this */
+    SEEDED_RESIDENT = 4,
+    LARGEST_BATCH = 32,       /* blocks taken at once */
+    ADMISSION_WAIT = 1 << 24, /* for a block that may be spinning on a plain load; doubles with each one admitted */
+    MOST_DESCRIBED = 8,       /* blocks in a report */
+    STORE_TO_KEEP = 8 << 20,
+};
+
+uint64_t resident_block_limit(uint32_t block_threads, uint64_t shared_size) {
+    uint64_t by_warps = MULTIPROCESSOR_WARPS / ((block_threads + WARP_SIZE - 1) / WARP_SIZE);
+    uint64_t by_shared = MULTIPROCESSOR_SHARED_BYTES / (shared_size + SHARED_BASE);
+    uint64_t limit = by_warps < by_shared ? by_warps : by_shared;
+    return MULTIPROCESSORS * (limit < MULTIPROCESSOR_BLOCKS ? limit : MULTIPROCESSOR_BLOCKS);
+}
+
+/* A well-mixed state that is 0 only for the seed 0. */
+static uint64_t random_state(uint64_t seed) {
+    seed = (seed ^ seed >> 31) * UINT64_C(0x9e3779b97f4a7c15);
+    return (seed ^ seed >> 29) * UINT64_C(0xbf58476d1ce4e5b9);
+}
+
+void worker_begin(Worker *worker, Launch *launch) {
+    Grid *grid = &launch->grid;
+    const Settings *settings = &grid->machine->settings;
+    Exec *exec = &worker->exec;
+    worker->launch = launch;
+    worker->resident = worker->spare = NULL;
+    worker->resident_count = worker->spinning_count = worker->next_block = worker->end_block = 0;
+    worker->blocks_done = worker->steps_reported = worker->work = worker->busy_since_admission = 0;
+    exec->grid = grid;
+    exec->level = level_code(settings->level);
+    exec->store = &worker->store;
+    exec->reader = &worker->reader;
+    exec->fault = &worker->fault;
+    exec->free_paths = NULL;
+    exec->free_joins = NULL;
+    exec->free_frames = NULL;
+    exec->steps = 0;
+    exec->step_limit = UINT64_MAX;
+    exec->random = settings->is_seeded ? random_state(settings->seed) : 0;
+    const Region *constants = &grid->kernel->program->constants;
+    exec->windows[SPACE_SHARED] = exec->windows[SPACE_SHARED_CLUSTER] = (Region){SHARED_BASE, grid->shared_size};
+    exec->windows[SPACE_CONST] = (Region){CONST_BASE, constants->size, constants->host};
+    exec->windows[SPACE_PARAM] = (Region){PARAM_BASE, grid->kernel->parameter_size, grid->parameters};
+    memory_add_reader(&grid->machine->memory, &worker->reader);
+}
+
+void worker_end(Worker *worker) {
+    memory_remove_reader(&worker->launch->grid.machine->memory, &worker->reader);
+    store_reset(&worker->store, STORE_TO_KEEP);
+}
+
+/* Takes consecutive blocks, fewer as the grid runs out, so that workers rarely touch the counter and end together. */
+static bool take_batch(Worker *worker) {
+    Launch *launch = worker->launch;
+    uint64_t count = launch->grid.block_count, seen = atomic_load_explicit(&launch->next_block, memory_order_relaxed);
+    if (seen >= count)
+        return false;
+    uint64_t size = (count - seen) / (8 * (uint64_t)launch->grid.machine->settings.threads);
+    size = size < 1 || launch->grid.workspace ? 1 : size > LARGEST_BATCH ? LARGEST_BATCH : size;
+    worker->next_block = atomic_fetch_add(&launch->next_block, size);
+    worker->end_block = worker->next_block + size < count ? worker->next_block + size : count;
+    return worker->next_block < worker->end_block;
+}
+
+static void enqueue(Worker *worker, Block *block) {
+    block->next = NULL;
+    *(worker->resident ? &worker->last_resident->next : &worker->resident) = block;
+    worker->last_resident = block;
+}
+
+static Block *dequeue(Worker *worker) {
+    Block *block = worker->resident;
+    worker->resident = block->next;
+    return block;
+}
+
+/* Starts another block. It runs next, unless a seed says otherwise. */
+static bool admit(Worker *worker) {
+    Launch *launch = worker->launch;
+    if (worker->resident_count >= launch->most_resident ||
+        (worker->next_block >= worker->end_block && !take_batch(worker)) ||
+        worker->next_block > atomic_load_explicit(&launch->failed_block, memory_order_relaxed))
+        return false;
+    Block *block = worker->spare;
+    if (block)
+        worker->spare = block->next;
+    else
+        block = block_new(&worker->exec, launch->code);
+    block_start(&worker->exec, block, worker->next_block++);
+    block->next = worker->resident;
+    worker->last_resident = worker->resident ? worker->last_resident : block;
+    worker->resident = block;
+    worker->resident_count++;
+    worker->busy_since_admission = 0;
+    return true;
+}
+
+static void write_blocks(FILE *out, const Worker *worker, uint32_t *described) {
+    uint64_t left = worker->resident_count;
+    for (const Block *block = worker->resident; block && *described < MOST_DESCRIBED;
+         block = block->next, left--, ++*described)
+        write_warps(out, &worker->launch->grid, block);
+    if (left)
+        fprintf(out, "  and %" PRIu64 " more block%s\n", left, left == 1 ? "" : "s");
+}
+
+static void write_headline(FILE *out, const Worker *worker) {
+    const Launch *launch = worker->launch;
+    const Fault *fault = &worker->fault;
+    fprintf(out, "%s:%u: %s: ", launch->grid.kernel->program->module->source.name, fault->line,
+            fault_kind_name(fault->kind));
+    if (fault->kind == FAULT_DEADLOCK)
+        fprintf(out, "no thread of block (%u,%u,%u) of %s can go on\n", fault->block.x, fault->block.y, fault->block.z,
+                launch->grid.kernel->function->name);
+    else if (fault->kind == FAULT_STEP_LIMIT)
+        fprintf(out, "%s has not ended within %" PRIu64 " warp instructions\n", launch->grid.kernel->function->name,
+                launch->grid.machine->settings.max_steps);
+    else
+        fprintf(out, "%s was stopped with %" PRIu64 " of %" PRIu64 " blocks done\n",
+                launch->grid.kernel->function->name, launch->blocks_done + worker->blocks_done,
+                launch->grid.block_count);
+}
+
+static void report_fault(Worker *worker) {
+    Launch *launch = worker->launch;
+    pthread_mutex_lock(&launch->lock);
+    if (worker->fault.block_index < launch->failed_block) {
+        free(launch->fault.message);
+        launch->fault = worker->fault;
+        launch->failed_block = worker->fault.block_index;
+    } else {
+        free(worker->fault.message);
+    }
+    worker->fault.message = NULL;
+    pthread_mutex_unlock(&launch->lock);
+}
+
+/* Locates a fault that is no one thread's at a block's first lane, or at the path that was running. */
+static void locate_in_block(Worker *worker, FaultKind kind, Block *block, const Path *path) {
+    Exec *exec = &worker->exec;
+    exec->block = block;
+    for (Group *group = block->groups; !path; group++) {
+        exec->group = group;
+        for (const Path *other = group->paths; other; other = other->next)
+            path = !path || lanes_first(other->lanes) < lanes_first(path->lanes) ? other : path;
+    }
+    fault_locate(exec, kind, path, lanes_first(path->lanes));
+}
+
+static void report_deadlock(Worker *worker) {
+    Text text;
+    locate_in_block(worker, FAULT_DEADLOCK, worker->resident, NULL);
+    if (text_open(&text)) {
+        write_headline(text.stream, worker);
+        write_warps(text.stream, &worker->launch->grid, worker->resident);
+        worker->fault.message = text_close(&text);
+    }
+    report_fault(worker);
+}
+
+/* The first worker to stop begins the message, and each adds its blocks. */
+static void report_stop(Worker *worker, FaultKind kind, const Path *path) {
+    Launch *launch = worker->launch;
+    Text text;
+    locate_in_block(worker, kind, worker->resident, path);
+    pthread_mutex_lock(&launch->lock);
+    bool is_first = !launch_has_failed(launch),
+         is_stop = launch->fault.kind == FAULT_STEP_LIMIT || launch->fault.kind == FAULT_INTERRUPTED;
+    if (is_first) {
+        launch->fault = worker->fault;
+        launch->failed_block = 0;
+        launch->request = VERDICT_STOP;
+    }
+    if ((is_first || is_stop) && text_open(&text)) {
+        if (is_first)
+            write_headline(text.stream, worker);
+        else if (launch->fault.message)
+            fprintf(text.stream, "%s\n", launch->fault.message);
+        write_blocks(text.stream, worker, &launch->blocks_described);
+        free(launch->fault.message);
+        launch->fault.message = text_close(&text);
+    }
+    pthread_mutex_unlock(&launch->lock);
+}
+
+static void report_progress(Worker *worker) {
+    Launch *launch = worker->launch;
+    Verdict asked = VERDICT_REPORT;
+    Text text;
+    if (!atomic_compare_exchange_strong(&launch->request, &asked, VERDICT_GO_ON) || !text_open(&text))
+        return;
+    fprintf(text.stream, "%s is still running, with %" PRIu64 " of %" PRIu64 " blocks done\n",
+            launch->grid.kernel->function->name, launch->blocks_done + worker->blocks_done, launch->grid.block_count);
+    write_blocks(text.stream, worker, &(uint32_t){MOST_DESCRIBED - 1});
+    fclose(text.stream);
+    if (text.bytes)
+        machine_output(launch->grid.machine, CHANNEL_NOTICE, text.bytes, text.length);
+    free(text.bytes);
+}
+
+/* Whether this worker is to go on. After a fault, lower blocks get one turn to find an earlier one. */
+static bool heed_launch(Worker *worker, bool is_first_turn) {
+    Launch *launch = worker->launch;
+    Verdict request = atomic_load_explicit(&launch->request, memory_order_relaxed);
+    if (request == VERDICT_REPORT)
+        report_progress(worker);
+    if (request == VERDICT_STOP)
+        report_stop(worker, FAULT_INTERRUPTED, NULL);
+    return request != VERDICT_STOP && (is_first_turn || !launch_has_failed(launch));
+}
+
+static void share_steps(Worker *worker) {
+    Exec *exec = &worker->exec;
+    uint64_t limit = exec->grid->machine->settings.max_steps, mine = exec->steps - worker->steps_reported;
+    uint64_t total = atomic_fetch_add(&worker->launch->steps, mine) + mine;
+    worker->steps_reported = exec->steps;
+    exec->step_limit = exec->steps + (total < limit ? limit - total : 0);
+}
+
+static uint32_t start_turn(Worker *worker) {
+    Exec *exec = &worker->exec;
+    uint32_t turn = worker->work || exec->grid->machine->settings.threads == 1 ? TURN : FIRST_TURN;
+    if (exec->random) {
+        while (worker->resident_count <= exec_choose(exec, SEEDED_RESIDENT) && admit(worker))
+            ;
+        for (uint32_t skipped = exec_choose(exec, SEEDED_RESIDENT); skipped; skipped--)
+            enqueue(worker, dequeue(worker));
+        turn = 1 + exec_choose(exec, 2U << exec_choose(exec, SEEDED_TURN_BITS));
+    }
+    if (exec->grid->machine->settings.max_steps)
+        share_steps(worker);
+    exec_catch_up(exec);
+    exec->budget = turn;
+    return turn;
+}
+
+static void finish_block(Worker *worker) {
+    Block *block = dequeue(worker);
+    block->next = worker->spare;
+    worker->spare = block;
+    worker->resident_count--;
+    worker->blocks_done++;
+    worker->work += worker->launch->code->insn_count;
+}
+
+/* Gives the first resident block a turn. False after a fault. */
+static bool take_turn(Worker *worker) {
+    Exec *exec = &worker->exec;
+    uint32_t turn = start_turn(worker);
+    BlockState state = block_run(exec, worker->resident, turn);
+    worker->work += (uint64_t)(turn - exec->budget);
+    worker->spinning_count = state == BLOCK_SPINNING ? worker->spinning_count + 1 : 0;
+    switch (state) {
+    case BLOCK_DONE: finish_block(worker); return true;
+    case BLOCK_DEADLOCKED: report_deadlock(worker); return false;
+    case BLOCK_STOPPED:
+        if (exec->outcome == OUTCOME_OUT_OF_STEPS)
+            report_stop(worker, FAULT_STEP_LIMIT, exec->path);
+        else
+            report_fault(worker);
+        return false;
+    default: enqueue(worker, dequeue(worker));
+    }
+    worker->busy_since_admission += turn;
+    bool all_spin = worker->spinning_count >= worker->resident_count;
+    bool is_overdue =
+        worker->resident_count < 32 && worker->busy_since_admission >> worker->resident_count >= ADMISSION_WAIT;
+    if ((all_spin || is_overdue) && !admit(worker) && all_spin && exec->grid->machine->settings.threads > 1) {
+        worker->spinning_count = 0;
+        sched_yield();
+    }
+    return true;
+}
+
+static bool work_until(Worker *worker, uint64_t end) {
+    Exec *exec = &worker->exec;
+    if (!exec->free_frames) {
+        size_t size = exec->grid->kernel->routine_count * sizeof(Frame *);
+        exec->free_frames = memset(store_alloc(&worker->store, size), 0, size);
+    }
+    while (worker->work < end) {
+        bool is_first_turn = !worker->resident;
+        if ((is_first_turn && !admit(worker)) || !heed_launch(worker, is_first_turn) || !take_turn(worker))
+            return false;
+    }
+    return true;
+}
+
+bool worker_run(Worker *worker, uint64_t instructions) {
+    if (setjmp(worker->store.exhausted)) {
+        worker->fault =
+            (Fault){.kind = FAULT_HOST_MEMORY,
+                    .message = strdup("the host has no memory for the registers and stacks of this launch")};
+        report_fault(worker);
+        return false;
+    }
+    bool has_more = work_until(worker, worker->work + instructions);
+    atomic_fetch_add_explicit(&worker->launch->blocks_done, worker->blocks_done, memory_order_relaxed);
+    worker->blocks_done = 0;
+    return has_more;
+}
