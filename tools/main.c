@@ -3,7 +3,7 @@
 
 #include "tools/commands/command.h"
 #include "tools/support/file.h"
-#include "tools/support/suggest.h"
+#include "tools/support/near_miss.h"
 #include "tools/support/terminal.h"
 #include "tools/support/text.h"
 
@@ -34,27 +34,27 @@ static void command_print_help(const Command *command) {
     fputs(command->examples, stdout);
 }
 
-static const Command *command_find(Scope *scope, const char *name) {
-    Suggestion suggestion = {.typed = name};
+static const Command *command_find(Task *task, const char *name) {
+    NearMiss near_miss = {.typed = name};
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (text_equals(commands[i]->name, name))
             return commands[i];
-        suggestion_offer(&suggestion, commands[i]->name);
+        near_miss_offer(&near_miss, commands[i]->name);
     }
     for (size_t i = 0; i < COUNT_OF(planned_commands); i++) {
         if (text_equals(planned_commands[i], name)) {
-            scope_record(scope, STATUS_USAGE, "the %s command is not supported yet", name);
+            task_record(task, STATUS_USAGE, "the %s command is not supported yet", name);
             return NULL;
         }
     }
     if (path_has_extension(name, ".ptx"))
-        suggestion.best = scope_format(scope, "run %s", name);
-    scope_record(scope, STATUS_USAGE, "unknown command '%s'%s", name,
-                 suggestion.best ? suggestion_text(scope, &suggestion, "ptxvm ") : "; 'ptxvm --help' lists them");
+        near_miss.best = task_format(task, "run %s", name);
+    task_record(task, STATUS_USAGE, "unknown command '%s'%s", name,
+                near_miss.best ? near_miss_text(task, &near_miss, "ptxvm ") : "; 'ptxvm --help' lists them");
     return NULL;
 }
 
-static int words_obey(Scope *scope, char **words) {
+static int words_obey(Task *task, char **words) {
     if (!words[0]) {
         overview_print(stderr);
         return STATUS_USAGE;
@@ -69,25 +69,25 @@ static int words_obey(Scope *scope, char **words) {
         return STATUS_OK;
     }
     words += wants_help;
-    const Command *command = command_find(scope, words[0]);
+    const Command *command = command_find(task, words[0]);
     CommandLine line;
-    if (!command || !command_line_parse(scope, command->options, command->operand_rule, words + 1, &line))
-        return scope->status;
+    if (!command || !command_line_parse(task, command->options, command->operand_rule, words + 1, &line))
+        return task->status;
     if (!wants_help && !line.wants_help)
-        return command->run(scope, &line);
+        return command->run(task, &line);
     command_print_help(command);
     return STATUS_OK;
 }
 
 int main(int argc, char **argv) {
-    Scope scope = scope_open();
-    int status = words_obey(&scope, argv + (argc > 0));
+    Task task = task_open();
+    int status = words_obey(&task, argv + (argc > 0));
     if (status == STATUS_OK && (fflush(stdout) != 0 || ferror(stdout))) {
-        scope_record(&scope, STATUS_REJECTED, "cannot write to stdout: %s", strerror(errno));
-        status = scope.status;
+        task_record(&task, STATUS_REJECTED, "cannot write to stdout: %s", strerror(errno));
+        status = task.status;
     }
-    if (status != STATUS_OK && scope.problem)
-        terminal_complain("error", scope.problem);
-    scope_close(&scope);
+    if (status != STATUS_OK && task.problem)
+        terminal_complain("error", task.problem);
+    task_close(&task);
     return status;
 }

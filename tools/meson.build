@@ -1,14 +1,10 @@
-if not is_variable('ptxvm_dep')
-  subdir_done()
-endif
-
 json_c = dependency('json-c', version: '>=0.14', include_type: 'system')
 libcsv = cc.find_library('csv', has_headers: 'csv.h')
 libiberty = cc.find_library('iberty', has_headers: 'libiberty/demangle.h')
 tools_dependencies = [ptxvm_dep, json_c, libcsv, libiberty, libm, threads]
 
 tools_lib = static_library('tools',
-  'support/file.c', 'support/options.c', 'support/scope.c', 'support/suggest.c', 'support/terminal.c', 'support/text.c',
+  'support/file.c', 'support/options.c', 'support/task.c', 'support/near_miss.c', 'support/terminal.c', 'support/text.c',
   'values/array.c', 'values/notation.c', 'values/npy.c', 'values/sheet.c', 'values/spelling.c', 'values/store.c',
   'values/table.c', 'values/value.c',
   'launch/argument.c', 'launch/bind.c', 'launch/buffers.c', 'launch/defaults.c', 'launch/device.c', 'launch/launch.c',

@@ -8,11 +8,11 @@ HARNESS_SUITE(files);
 /* The file's values with spaces between them, or else the problem. */
 static const char *loaded(const char *path, const char *type) {
     Array array;
-    if (!store_load(&test_scope, path, type ? value_type_named(type) : NULL, &array))
-        return test_scope.problem;
+    if (!store_load(&test_task, path, type ? value_type_named(type) : NULL, &array))
+        return test_task.problem;
     const char *text = "";
     for (size_t i = 0; i < array.count; i++)
-        text = scope_format(&test_scope, "%s%s%s", text, i ? " " : "", array_format(&array, i).text);
+        text = task_format(&test_task, "%s%s%s", text, i ? " " : "", array_format(&array, i).text);
     return text;
 }
 
@@ -87,7 +87,7 @@ Test(files, doubtful_text_is_refused_with_the_cause) {
 static void npy_make(unsigned version, const char *descr, const char *order, const char *shape, const char *data,
                      size_t size) {
     const char *header =
-        scope_format(&test_scope, "{'descr': %s, 'fortran_order': %s, 'shape': %s, }\n", descr, order, shape);
+        task_format(&test_task, "{'descr': %s, 'fortran_order': %s, 'shape': %s, }\n", descr, order, shape);
     uint32_t length = (uint32_t)strlen(header);
     FILE *file = fopen("a.npy", "wb");
     cr_assert(file);
@@ -143,11 +143,11 @@ Test(files, saving_keeps_values_and_shape) {
     Array array = {value_type_named("bf16"), 4, (unsigned char *)"\x80\x3f\0\x40\x40\x40\x80\x40", {2, {2, 2}}};
     static const char *const paths[] = {"a.npy", "a.csv", "a.tsv", "a.bin"};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
-        cr_assert(store_save(&test_scope, paths[i], &array));
+        cr_assert(store_save(&test_task, paths[i], &array));
         cr_expect_str_eq(loaded(paths[i], "bf16"), "1 2 3 4", "%s", paths[i]);
     }
     File file;
-    cr_assert(file_read(&test_scope, "a.npy", &file));
+    cr_assert(file_read(&test_task, "a.npy", &file));
     cr_expect_eq(file.size, 128 + 16);
     cr_expect_arr_eq(file.bytes, "\x93NUMPY\1\0\x76\0{'descr': '<f4', 'fortran_order': False, 'shape': (2,2,)} ", 68);
     cr_expect_eq(file.bytes[127], '\n');

@@ -9,7 +9,7 @@
 #include "tools/support/file.h"
 #include "tools/support/text.h"
 
-Scope test_scope;
+Task test_task;
 static const char *folder;
 static json_object *documents;
 
@@ -19,19 +19,19 @@ static void options_forget(void) {
             entry++;
             continue;
         }
-        unsetenv(scope_copy(&test_scope, *entry, strcspn(*entry, "=")));
+        unsetenv(task_copy(&test_task, *entry, strcspn(*entry, "=")));
         entry = environ;
     }
 }
 
 void harness_open(void) {
-    test_scope = scope_open();
+    test_task = task_open();
     documents = json_object_new_array();
-    folder = mkdtemp(scope_format(&test_scope, "%s/ptxvm-test-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp"));
+    folder = mkdtemp(task_format(&test_task, "%s/ptxvm-test-XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp"));
     cr_assert(folder && chdir(folder) == 0);
     options_forget();
     setenv("SAMPLES", SAMPLES_FOLDER, true);
-    setenv("PATH", scope_format(&test_scope, "%s:%s", PROGRAMS_PATH, getenv("PATH")), true);
+    setenv("PATH", task_format(&test_task, "%s:%s", PROGRAMS_PATH, getenv("PATH")), true);
 }
 
 static int entry_remove(const char *path, const struct stat *status, int kind, struct FTW *walk) {
@@ -45,21 +45,21 @@ void harness_close(void) {
     enum { OPEN_FOLDERS = 8 };
     nftw(folder, entry_remove, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
     json_object_put(documents);
-    scope_close(&test_scope);
+    task_close(&test_task);
 }
 
 static const char *read_text(const char *path) {
     File file;
-    cr_assert(file_read(&test_scope, path, &file), "%s", test_scope.problem);
+    cr_assert(file_read(&test_task, path, &file), "%s", test_task.problem);
     return file.bytes;
 }
 
 Reply shell(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    Reply reply = {scope_format_list(&test_scope, format, arguments)};
+    Reply reply = {task_format_list(&test_task, format, arguments)};
     va_end(arguments);
-    int status = system(scope_format(&test_scope, "(%s) </dev/null >.out 2>.err", reply.command));
+    int status = system(task_format(&test_task, "(%s) </dev/null >.out 2>.err", reply.command));
     reply.status = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
     reply.out = read_text(".out");
     reply.err = read_text(".err");

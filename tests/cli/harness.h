@@ -5,7 +5,7 @@
 #include <criterion/criterion.h>
 #include <json.h>
 
-#include "tools/support/scope.h"
+#include "tools/support/task.h"
 
 #define PTX_HEADER ".version 8.0\n.target sm_90\n.address_size 64\n"
 
@@ -14,7 +14,7 @@ void harness_open(void);
 void harness_close(void);
 
 /* Owns all that a test allocates. */
-extern Scope test_scope;
+extern Task test_task;
 
 typedef struct Reply {
     const char *command, *out, *err;

@@ -1,7 +1,3 @@
-if not is_variable('ptxvm_dep')
-  subdir_done()
-endif
-
 samples_argument = '-DSAMPLES_FOLDER="@0@"'.format(meson.project_source_root() / 'ptx-samples')
 programs_argument = '-DPROGRAMS_PATH="@0@:@1@"'.format(meson.project_build_root() / 'tools', meson.current_build_dir())
 

@@ -11,7 +11,7 @@ HARNESS_SUITE(samples);
 typedef double Element(int index);
 
 static void expect_elements(Reply reply, int buffer, size_t count, Element *element) {
-    json_object *values = reply_find(reply, scope_format(&test_scope, "/buffers/%d/values", buffer));
+    json_object *values = reply_find(reply, task_format(&test_task, "/buffers/%d/values", buffer));
     cr_assert_eq(json_object_array_length(values), count, "%s", reply.command);
     for (size_t i = 0; i < count; i++) {
         double got = json_object_get_double(json_object_array_get_idx(values, i));
@@ -71,7 +71,7 @@ static void check_hello(Reply reply) {
     const char *printed = json_object_get_string(reply_find(reply, "/stdout"));
     cr_expect_eq(text_count(printed, '\n'), 4);
     for (int i = 0; i < 4; i++)
-        cr_expect(strstr(printed, scope_format(&test_scope, "thread %d: half is %.1f\n", i, i / 2.0)), "%s", printed);
+        cr_expect(strstr(printed, task_format(&test_task, "thread %d: half is %.1f\n", i, i / 2.0)), "%s", printed);
 }
 
 static void check_histogram(Reply reply) {
@@ -91,7 +91,7 @@ static void check_overrun(Reply reply) {
     cr_expect_str_eq(reply_text(reply, "/fault/thread"), "[20,0,0]");
     cr_expect_str_eq(
         reply_text(reply, "/fault/line"),
-        text_trim(scope_format(&test_scope, "%s", shell("sed -n /st.global/= \"$SAMPLES\"/out_of_bounds.ptx").out)));
+        text_trim(task_format(&test_task, "%s", shell("sed -n /st.global/= \"$SAMPLES\"/out_of_bounds.ptx").out)));
 }
 
 /* A row gives a formula for a buffer's elements, or the text at a place in the report; `check` may add to either. */
@@ -156,11 +156,11 @@ Test(samples, all_have_an_expectation_and_a_place_in_the_index) {
     glob_t found;
     cr_assert(chdir(SAMPLES_FOLDER) == 0 && glob("*.ptx", 0, NULL, &found) == 0);
     File index;
-    cr_assert(file_read(&test_scope, "README.md", &index));
+    cr_assert(file_read(&test_task, "README.md", &index));
     for (size_t i = 0; i < found.gl_pathc; i++) {
         bool is_expected = false;
         for (size_t j = 0; j < COUNT_OF(samples); j++)
-            is_expected |= text_equals(found.gl_pathv[i], scope_format(&test_scope, "%s.ptx", samples[j].name));
+            is_expected |= text_equals(found.gl_pathv[i], task_format(&test_task, "%s.ptx", samples[j].name));
         cr_expect(is_expected, "%s has no expectation", found.gl_pathv[i]);
         cr_expect(strstr(index.bytes, found.gl_pathv[i]), "%s is not in the index", found.gl_pathv[i]);
     }

@@ -42,7 +42,7 @@ Test(values, scalars_give_their_bits) {
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         uint64_t bits = 0;
-        cr_expect(value_parse(&test_scope, value_type_named(rows[i].type), rows[i].text, &bits), "%s", rows[i].text);
+        cr_expect(value_parse(&test_task, value_type_named(rows[i].type), rows[i].text, &bits), "%s", rows[i].text);
         cr_expect_eq(bits, rows[i].bits, "%s as %s", rows[i].text, rows[i].type);
     }
 }
@@ -60,7 +60,7 @@ Test(values, every_half_reads_back) {
     for (size_t i = 0; i < COUNT_OF(types); i++) {
         for (uint64_t bits = 0, back = 0; bits <= UINT16_MAX; bits++) {
             ValueText text = value_format(types[i], bits);
-            bool is_read = value_parse(&test_scope, types[i], text.text, &back);
+            bool is_read = value_parse(&test_task, types[i], text.text, &back);
             if (!is_read || (back != bits && !isnan(value_to_number(types[i], bits))))
                 cr_assert_fail("%s %s", types[i]->name, text.text);
         }
@@ -90,14 +90,14 @@ Test(values, bad_buffers_are_explained) {
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         Array array;
-        cr_assert_not(spelling_read(&test_scope, (Spelling){rows[i][0], "0"}, &array), "%s", rows[i][0]);
-        cr_expect(strstr(test_scope.problem, rows[i][1]), "%s: %s", rows[i][0], test_scope.problem);
+        cr_assert_not(spelling_read(&test_task, (Spelling){rows[i][0], "0"}, &array), "%s", rows[i][0]);
+        cr_expect(strstr(test_task.problem, rows[i][1]), "%s: %s", rows[i][0], test_task.problem);
     }
 }
 
 static Array spelled(const char *text, const char *label) {
     Array array;
-    cr_assert(spelling_read(&test_scope, (Spelling){text, label}, &array), "%s", test_scope.problem);
+    cr_assert(spelling_read(&test_task, (Spelling){text, label}, &array), "%s", test_task.problem);
     return array;
 }
 

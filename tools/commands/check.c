@@ -4,30 +4,30 @@
 #include "tools/support/terminal.h"
 
 static bool file_check(ptxvm_device *device, const char *path) {
-    Scope scope = scope_open();
+    Task task = task_open();
     File source;
     ptxvm_module *module = NULL;
-    bool is_valid = source_read(&scope, path, &source) && source_load(&scope, device, &source, &module);
+    bool is_valid = source_read(&task, path, &source) && source_load(&task, device, &source, &module);
     if (is_valid) {
         source_print_warnings(&source, module);
         ptxvm_module_unload(module);
         if (terminal_is_interactive(stdout))
             printf("%s: ok\n", source.path);
     } else {
-        terminal_complain("error", scope.problem);
+        terminal_complain("error", task.problem);
     }
-    scope_close(&scope);
+    task_close(&task);
     return is_valid;
 }
 
-static int check_main(Scope *scope, const CommandLine *line) {
+static int check_main(Task *task, const CommandLine *line) {
     if (line->operand_count == 0) {
-        scope_record(scope, STATUS_USAGE, "no PTX file was given; --help shows examples");
-        return scope->status;
+        task_record(task, STATUS_USAGE, "no PTX file was given; --help shows examples");
+        return task->status;
     }
     ptxvm_device *device = NULL;
-    if (!scope_check(scope, ptxvm_device_create(NULL, &device)))
-        return scope->status;
+    if (!task_check(task, ptxvm_device_create(NULL, &device)))
+        return task->status;
     bool are_valid = true;
     for (size_t i = 0; i < line->operand_count; i++)
         are_valid &= file_check(device, line->operands[i].text);

@@ -8,8 +8,8 @@ typedef struct Command {
     const char *details, *examples; /* whole lines, for --help */
     const OptionGroup *const *options;
     OperandRule operand_rule;
-    /* Returns the exit status. The caller prints the problem in the scope, if there is one. */
-    int (*run)(Scope *scope, const CommandLine *line);
+    /* Returns the exit status. The caller prints the problem in the task, if there is one. */
+    int (*run)(Task *task, const CommandLine *line);
 } Command;
 
 extern const Command run_command, check_command, ir_command, isa_command, exec_command;

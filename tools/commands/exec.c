@@ -11,43 +11,43 @@
 enum { STATUS_CANNOT_EXECUTE = 126, STATUS_NO_SUCH_PROGRAM = 127 }; /* as a shell gives */
 
 /* The folders are relative to this executable, so that a build or an installed tree can move. */
-static const char *drop_ins_find(Scope *scope) {
+static const char *drop_ins_find(Task *task) {
     static const char *const folders[] = {DROP_INS_WHEN_BUILT, DROP_INS_WHEN_INSTALLED};
-    const char *self = scope_take(scope, realpath("/proc/self/exe", NULL));
+    const char *self = task_take(task, realpath("/proc/self/exe", NULL));
     if (!self) {
-        scope_record(scope, STATUS_REJECTED, "cannot find this executable through /proc/self/exe: %s", strerror(errno));
+        task_record(task, STATUS_REJECTED, "cannot find this executable through /proc/self/exe: %s", strerror(errno));
         return NULL;
     }
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        const char *folder = scope_take(scope, realpath(path_beside(scope, self, folders[i]), NULL));
-        if (folder && access(scope_format(scope, "%s/libcuda.so.1", folder), R_OK) == 0)
+        const char *folder = task_take(task, realpath(path_beside(task, self, folders[i]), NULL));
+        if (folder && access(task_format(task, "%s/libcuda.so.1", folder), R_OK) == 0)
             return folder;
     }
-    scope_record(scope, STATUS_REJECTED, "ptxvm's libcuda.so.1 is missing from %s",
-                 path_beside(scope, self, DROP_INS_WHEN_INSTALLED));
+    task_record(task, STATUS_REJECTED, "ptxvm's libcuda.so.1 is missing from %s",
+                path_beside(task, self, DROP_INS_WHEN_INSTALLED));
     return NULL;
 }
 
-static bool drop_ins_export(Scope *scope) {
-    const char *folder = drop_ins_find(scope), *others = getenv("LD_LIBRARY_PATH");
+static bool drop_ins_export(Task *task) {
+    const char *folder = drop_ins_find(task), *others = getenv("LD_LIBRARY_PATH");
     if (!folder)
         return false;
     if (strpbrk(folder, ":;"))
-        return scope_fail(scope, STATUS_REJECTED, "the loader cannot search %s, as its name has a ':' or ';'", folder);
-    const char *path = others && *others ? scope_format(scope, "%s:%s", folder, others) : folder;
-    return setenv("LD_LIBRARY_PATH", path, true) == 0 || scope_fail(scope, STATUS_REJECTED, "out of memory");
+        return task_fail(task, STATUS_REJECTED, "the loader cannot search %s, as its name has a ':' or ';'", folder);
+    const char *path = others && *others ? task_format(task, "%s:%s", folder, others) : folder;
+    return setenv("LD_LIBRARY_PATH", path, true) == 0 || task_fail(task, STATUS_REJECTED, "out of memory");
 }
 
-static int exec_main(Scope *scope, const CommandLine *line) {
+static int exec_main(Task *task, const CommandLine *line) {
     if (!line->program) {
-        scope_record(scope, STATUS_USAGE, "no program was given; --help shows examples");
-        return scope->status;
+        task_record(task, STATUS_USAGE, "no program was given; --help shows examples");
+        return task->status;
     }
-    if (!device_export_options(scope, line) || !drop_ins_export(scope))
-        return scope->status;
+    if (!device_export_options(task, line) || !drop_ins_export(task))
+        return task->status;
     execvp(line->program[0], line->program);
     int cause = errno;
-    scope_record(scope, STATUS_REJECTED, "cannot run %s: %s", line->program[0], strerror(cause));
+    task_record(task, STATUS_REJECTED, "cannot run %s: %s", line->program[0], strerror(cause));
     return cause == ENOENT ? STATUS_NO_SUCH_PROGRAM : STATUS_CANNOT_EXECUTE;
 }
 

@@ -4,43 +4,43 @@
 #include "tools/launch/names.h"
 #include "tools/launch/source.h"
 
-static bool function_print(Scope *scope, const ptxvm_function *function) {
+static bool function_print(Task *task, const ptxvm_function *function) {
     char *text = NULL;
-    if (!scope_check(scope, ptxvm_function_disassemble(function, &text)))
+    if (!task_check(task, ptxvm_function_disassemble(function, &text)))
         return false;
-    fputs(scope_take(scope, text), stdout);
+    fputs(task_take(task, text), stdout);
     return true;
 }
 
-static bool module_print(Scope *scope, const ptxvm_module *module, const char *name) {
+static bool module_print(Task *task, const ptxvm_module *module, const char *name) {
     if (name) {
-        const ptxvm_function *function = function_choose(scope, module, name);
-        return function && function_print(scope, function);
+        const ptxvm_function *function = function_choose(task, module, name);
+        return function && function_print(task, function);
     }
     const ptxvm_function *const *functions = ptxvm_module_functions(module);
     for (size_t i = 0; functions[i]; i++) {
         if (i > 0)
             putchar('\n');
-        if (!function_print(scope, functions[i]))
+        if (!function_print(task, functions[i]))
             return false;
     }
     return true;
 }
 
-static int ir_main(Scope *scope, const CommandLine *line) {
+static int ir_main(Task *task, const CommandLine *line) {
     if (line->operand_count != 1) {
-        scope_record(scope, STATUS_USAGE, "ir takes one PTX file; --help shows examples");
-        return scope->status;
+        task_record(task, STATUS_USAGE, "ir takes one PTX file; --help shows examples");
+        return task->status;
     }
     File source;
     ptxvm_device *device = NULL;
-    if (!source_read(scope, line->operands[0].text, &source) || !device_open(scope, line, NULL, NULL, &device))
-        return scope->status;
+    if (!source_read(task, line->operands[0].text, &source) || !device_open(task, line, NULL, NULL, &device))
+        return task->status;
     ptxvm_module *module = NULL;
     bool is_shown =
-        source_load(scope, device, &source, &module) && module_print(scope, module, command_line_get(line, "kernel"));
+        source_load(task, device, &source, &module) && module_print(task, module, command_line_get(line, "kernel"));
     ptxvm_device_destroy(device);
-    return is_shown ? STATUS_OK : scope->status;
+    return is_shown ? STATUS_OK : task->status;
 }
 
 static const OptionGroup ir_options = {

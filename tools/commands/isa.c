@@ -1,6 +1,6 @@
 /* isa.c: `ptxvm isa`, which lists the instruction forms that ptxvm reads. */
 #include "tools/commands/command.h"
-#include "tools/support/suggest.h"
+#include "tools/support/near_miss.h"
 #include "tools/support/terminal.h"
 #include "tools/support/text.h"
 
@@ -32,10 +32,10 @@ static bool form_is_wanted(const ptxvm_form *form, const char *wanted) {
     return !wanted || name_starts_with(form->opcode, wanted) || name_starts_with(wanted, form->opcode);
 }
 
-static int isa_main(Scope *scope, const CommandLine *line) {
+static int isa_main(Task *task, const CommandLine *line) {
     if (line->operand_count > 1) {
-        scope_record(scope, STATUS_USAGE, "isa takes at most one opcode");
-        return scope->status;
+        task_record(task, STATUS_USAGE, "isa takes at most one opcode");
+        return task->status;
     }
     const char *wanted = line->operand_count ? line->operands[0].text : NULL;
     const ptxvm_form *previous = NULL;
@@ -48,12 +48,11 @@ static int isa_main(Scope *scope, const CommandLine *line) {
     if (previous || !wanted)
         return STATUS_OK;
 
-    Suggestion suggestion = {.typed = scope_copy(scope, wanted, strcspn(wanted, "."))};
+    NearMiss near_miss = {.typed = task_copy(task, wanted, strcspn(wanted, "."))};
     for (size_t i = 0; ptxvm_form_at(i); i++)
-        suggestion_offer(&suggestion, ptxvm_form_at(i)->opcode);
-    scope_record(scope, STATUS_REJECTED, "PTX has no instruction %s%s", wanted,
-                 suggestion_text(scope, &suggestion, ""));
-    return scope->status;
+        near_miss_offer(&near_miss, ptxvm_form_at(i)->opcode);
+    task_record(task, STATUS_REJECTED, "PTX has no instruction %s%s", wanted, near_miss_text(task, &near_miss, ""));
+    return task->status;
 }
 
 const Command isa_command = {

@@ -18,15 +18,15 @@ typedef struct Run {
 } Run;
 
 /* True if the kernel ran, even to a fault, and its buffers are back. */
-static bool run_perform(Scope *scope, const CommandLine *line, Run *run) {
-    if (!launch_prepare(scope, line, monitor_output, &run->monitor, &run->launch) ||
-        !outcome_plan(scope, &run->launch, &run->outcome))
+static bool run_perform(Task *task, const CommandLine *line, Run *run) {
+    if (!launch_prepare(task, line, monitor_output, &run->monitor, &run->launch) ||
+        !outcome_plan(task, &run->launch, &run->outcome))
         return false;
     ptxvm_error *error = monitor_run(&run->monitor, run->launch.request);
     if (error && error->status != PTXVM_FAULT)
-        return scope_check(scope, error);
+        return task_check(task, error);
     run->fault = error;
-    return buffers_fetch(scope, &run->launch.buffers) && (run->fault || outcome_settle(scope, &run->outcome));
+    return buffers_fetch(task, &run->launch.buffers) && (run->fault || outcome_settle(task, &run->outcome));
 }
 
 /* Explains on stderr what went wrong with a kernel that ran. */
@@ -44,37 +44,37 @@ static Status run_conclude(const Run *run) {
     return run->outcome.mismatch_count > 0 ? STATUS_MISMATCH : STATUS_OK;
 }
 
-static Status run_as_text(Scope *scope, const CommandLine *line, Run *run) {
+static Status run_as_text(Task *task, const CommandLine *line, Run *run) {
     run->monitor = monitor_create(stdout);
-    if (!run_perform(scope, line, run))
-        return scope->status;
+    if (!run_perform(task, line, run))
+        return task->status;
     if (run->monitor.is_mid_line)
         putchar('\n');
-    if (!run->fault && listing_print(scope, stdout, &run->launch.buffers) == 0 && !run->monitor.has_printed)
+    if (!run->fault && listing_print(task, stdout, &run->launch.buffers) == 0 && !run->monitor.has_printed)
         fputs("ptxvm: the kernel ran, and changed no buffer\n", stderr);
     return run_conclude(run);
 }
 
-static void report_add_results(Scope *scope, json_object *report, const Run *run) {
+static void report_add_results(Task *task, json_object *report, const Run *run) {
     if (run->fault)
-        json_object_object_add(report, "fault", json_of_fault(scope, run->fault));
+        json_object_object_add(report, "fault", json_of_fault(task, run->fault));
     if (run->outcome.mismatch_count > 0) {
         json_object *mismatches = json_object_new_array();
         for (size_t i = 0; i < run->outcome.expectation_count; i++)
             if (run->outcome.expectations[i].mismatch)
-                json_object_array_add(mismatches, json_of_mismatch(scope, &run->outcome.expectations[i]));
+                json_object_array_add(mismatches, json_of_mismatch(task, &run->outcome.expectations[i]));
         json_object_object_add(report, "mismatches", mismatches);
     }
     json_object *buffers = json_object_new_array(), *variables = json_object_new_array();
     for (const Buffer *buffer = run->launch.buffers.first; buffer; buffer = buffer->next) {
         bool is_variable = buffer->role == BUFFER_VARIABLE || buffer->index == NO_PARAMETER;
-        json_object_array_add(is_variable ? variables : buffers, json_of_buffer(scope, buffer));
+        json_object_array_add(is_variable ? variables : buffers, json_of_buffer(task, buffer));
     }
     json_object_object_add(report, "buffers", buffers);
     json_object_object_add(report, "variables", variables);
 }
 
-static Status run_as_json(Scope *scope, const CommandLine *line, Run *run) {
+static Status run_as_json(Task *task, const CommandLine *line, Run *run) {
     static const char *const status_names[] = {[STATUS_OK] = "ok",
                                                [STATUS_REJECTED] = "error",
                                                [STATUS_USAGE] = "error",
@@ -84,28 +84,28 @@ static Status run_as_json(Scope *scope, const CommandLine *line, Run *run) {
     size_t printed_size = 0;
     FILE *capture = open_memstream(&printed, &printed_size);
     if (!capture) {
-        scope_record(scope, STATUS_REJECTED, "out of memory");
-        return scope->status;
+        task_record(task, STATUS_REJECTED, "out of memory");
+        return task->status;
     }
     run->monitor = monitor_create(capture);
-    bool has_run = run_perform(scope, line, run);
+    bool has_run = run_perform(task, line, run);
     fclose(capture);
 
-    Status status = has_run ? run_conclude(run) : scope->status;
+    Status status = has_run ? run_conclude(run) : task->status;
     json_object *report = json_object_new_object();
-    json_add_text(scope, report, "status", status_names[status]);
+    json_add_text(task, report, "status", status_names[status]);
     if (has_run)
-        report_add_results(scope, report, run);
+        report_add_results(task, report, run);
     else
-        json_add_text(scope, report, "error", scope->problem);
-    json_object_object_add(report, "stdout", json_of_text(scope, printed, printed_size));
+        json_add_text(task, report, "error", task->problem);
+    json_object_object_add(report, "stdout", json_of_text(task, printed, printed_size));
     free(printed);
-    return json_print(scope, stdout, report) ? status : scope->status;
+    return json_print(task, stdout, report) ? status : task->status;
 }
 
-static int run_main(Scope *scope, const CommandLine *line) {
+static int run_main(Task *task, const CommandLine *line) {
     Run run = {0};
-    Status status = command_line_get(line, "json") ? run_as_json(scope, line, &run) : run_as_text(scope, line, &run);
+    Status status = command_line_get(line, "json") ? run_as_json(task, line, &run) : run_as_text(task, line, &run);
     if (run.fault)
         ptxvm_error_free(run.fault);
     launch_close(&run.launch);

@@ -19,6 +19,6 @@ typedef struct Target {
     unsigned char *bytes; /* `size` of them, zeroed */
 } Target;
 
-bool argument_encode(Scope *scope, Buffers *buffers, Word word, const Target *target);
+bool argument_encode(Task *task, Buffers *buffers, Word word, const Target *target);
 /* Whether the ARG is spelled as a new buffer. */
 bool argument_is_buffer(const char *text);

@@ -4,4 +4,4 @@
 #include "tools/launch/launch.h"
 
 /* Needs the launch's module, function and shape. Fills its buffers and its request's arguments. */
-bool launch_bind(Scope *scope, Launch *launch);
+bool launch_bind(Task *task, Launch *launch);

@@ -3,16 +3,16 @@
 #include <sys/param.h>
 
 #include "tools/launch/names.h"
-#include "tools/support/suggest.h"
+#include "tools/support/near_miss.h"
 #include "tools/support/text.h"
 
-Buffer *buffers_add(Scope *scope, Buffers *buffers, Buffer model) {
-    Buffer *buffer = scope_alloc(scope, 1, sizeof *buffer);
+Buffer *buffers_add(Task *task, Buffers *buffers, Buffer model) {
+    Buffer *buffer = task_alloc(task, 1, sizeof *buffer);
     *buffer = model;
     if (buffer->role != BUFFER_VARIABLE) {
         size_t size = array_size(&buffer->array);
-        if (!scope_check(scope, ptxvm_memory_alloc(buffers->device, size, buffer->name, &buffer->address)) ||
-            !buffer_send(scope, buffers, buffer))
+        if (!task_check(task, ptxvm_memory_alloc(buffers->device, size, buffer->name, &buffer->address)) ||
+            !buffer_send(task, buffers, buffer))
             return NULL;
     }
     *(buffers->last ? &buffers->last->next : &buffers->first) = buffer;
@@ -20,55 +20,55 @@ Buffer *buffers_add(Scope *scope, Buffers *buffers, Buffer model) {
     return buffer;
 }
 
-Buffer *buffers_find(Scope *scope, const Buffers *buffers, const char *name) {
+Buffer *buffers_find(Task *task, const Buffers *buffers, const char *name) {
     Buffer *found = NULL;
     for (Buffer *buffer = buffers->first; buffer; buffer = buffer->next) {
         bool is_named = text_equals(buffer->position, name) || text_equals(buffer->name, name);
         if (buffer->role != BUFFER_VARIABLE && is_named)
             return buffer; /* a parameter hides a variable, as it does in PTX */
-        if (is_named || (!found && buffer->role == BUFFER_VARIABLE && name_matches(scope, buffer->name, name)))
+        if (is_named || (!found && buffer->role == BUFFER_VARIABLE && name_matches(task, buffer->name, name)))
             found = buffer;
     }
     if (found)
         return found;
 
-    Suggestion suggestion = {.typed = name};
+    NearMiss near_miss = {.typed = name};
     const char *known = NULL;
     for (const Buffer *buffer = buffers->first; buffer; buffer = buffer->next) {
-        suggestion_offer(&suggestion, buffer->name);
+        near_miss_offer(&near_miss, buffer->name);
         bool has_position = buffer->role != BUFFER_VARIABLE;
-        known = scope_join(
-            scope, known, has_position ? scope_format(scope, "%s (%s)", buffer->position, buffer->name) : buffer->name);
+        known = task_join(task, known,
+                          has_position ? task_format(task, "%s (%s)", buffer->position, buffer->name) : buffer->name);
     }
-    scope_record(scope, STATUS_USAGE, "no buffer or variable is named '%s'%s", name,
-                 suggestion.best || !known ? suggestion_text(scope, &suggestion, "")
-                                           : scope_format(scope, "; choose from %s", known));
+    task_record(task, STATUS_USAGE, "no buffer or variable is named '%s'%s", name,
+                near_miss.best || !known ? near_miss_text(task, &near_miss, "")
+                                         : task_format(task, "; choose from %s", known));
     return NULL;
 }
 
-Buffer *buffers_find_assigned(Scope *scope, const Buffers *buffers, const char *assignment, const char **value) {
+Buffer *buffers_find_assigned(Task *task, const Buffers *buffers, const char *assignment, const char **value) {
     const char *equals = strchr(assignment, '=');
     if (!equals || !equals[1]) {
-        scope_record(scope, STATUS_USAGE, "expected a name or position, '=' and a value");
+        task_record(task, STATUS_USAGE, "expected a name or position, '=' and a value");
         return NULL;
     }
     *value = equals + 1;
-    return buffers_find(scope, buffers, scope_copy(scope, assignment, (size_t)(equals - assignment)));
+    return buffers_find(task, buffers, task_copy(task, assignment, (size_t)(equals - assignment)));
 }
 
-bool buffer_send(Scope *scope, const Buffers *buffers, const Buffer *buffer) {
+bool buffer_send(Task *task, const Buffers *buffers, const Buffer *buffer) {
     size_t size = array_size(&buffer->array);
     return size == 0 ||
-           scope_check(scope, ptxvm_memory_write(buffers->device, buffer->address, buffer->array.bytes, size));
+           task_check(task, ptxvm_memory_write(buffers->device, buffer->address, buffer->array.bytes, size));
 }
 
-bool buffer_fetch(Scope *scope, const Buffers *buffers, Buffer *buffer) {
+bool buffer_fetch(Task *task, const Buffers *buffers, Buffer *buffer) {
     unsigned char chunk[1 << 16];
     size_t size = array_size(&buffer->array);
     buffer->is_changed = false;
     for (size_t at = 0; at < size; at += sizeof chunk) {
         size_t length = MIN(sizeof chunk, size - at);
-        if (!scope_check(scope, ptxvm_memory_read(buffers->device, chunk, buffer->address + at, length)))
+        if (!task_check(task, ptxvm_memory_read(buffers->device, chunk, buffer->address + at, length)))
             return false;
         if (memcmp(buffer->array.bytes + at, chunk, length) != 0) {
             memcpy(buffer->array.bytes + at, chunk, length);
@@ -78,9 +78,9 @@ bool buffer_fetch(Scope *scope, const Buffers *buffers, Buffer *buffer) {
     return true;
 }
 
-bool buffers_fetch(Scope *scope, const Buffers *buffers) {
+bool buffers_fetch(Task *task, const Buffers *buffers) {
     for (Buffer *buffer = buffers->first; buffer; buffer = buffer->next)
-        if (!buffer_fetch(scope, buffers, buffer))
+        if (!buffer_fetch(task, buffers, buffer))
             return false;
     return true;
 }

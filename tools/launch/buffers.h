@@ -26,12 +26,12 @@ typedef struct Buffers {
 } Buffers;
 
 /* Copies `model` into the list. Allocates device memory for its array and fills it, unless it is a variable. */
-Buffer *buffers_add(Scope *scope, Buffers *buffers, Buffer model);
+Buffer *buffers_add(Task *task, Buffers *buffers, Buffer model);
 /* By position or name. */
-Buffer *buffers_find(Scope *scope, const Buffers *buffers, const char *name);
+Buffer *buffers_find(Task *task, const Buffers *buffers, const char *name);
 /* Splits "NAME=VALUE", and finds the buffer. */
-Buffer *buffers_find_assigned(Scope *scope, const Buffers *buffers, const char *assignment, const char **value);
+Buffer *buffers_find_assigned(Task *task, const Buffers *buffers, const char *assignment, const char **value);
 
-bool buffer_send(Scope *scope, const Buffers *buffers, const Buffer *buffer);
-bool buffer_fetch(Scope *scope, const Buffers *buffers, Buffer *buffer);
-bool buffers_fetch(Scope *scope, const Buffers *buffers);
+bool buffer_send(Task *task, const Buffers *buffers, const Buffer *buffer);
+bool buffer_fetch(Task *task, const Buffers *buffers, Buffer *buffer);
+bool buffers_fetch(Task *task, const Buffers *buffers);

@@ -19,50 +19,49 @@ const OptionGroup device_options = {
     },
 };
 
-static const char *option_variable(Scope *scope, const Option *option) {
-    char *variable = scope_format(scope, "PTXVM_%s", option->name);
+static const char *option_variable(Task *task, const Option *option) {
+    char *variable = task_format(task, "PTXVM_%s", option->name);
     for (char *at = variable; *at; at++)
         *at = (char)(*at == '-' ? '_' : toupper((unsigned char)*at));
     return variable;
 }
 
 /* An overridden variable is never read, so a bad value in it does no harm. */
-static bool option_apply(Scope *scope, const Option *option, const CommandLine *line, ptxvm_options *options) {
+static bool option_apply(Task *task, const Option *option, const CommandLine *line, ptxvm_options *options) {
     const char *given = command_line_get(line, option->name);
     if (given)
-        return scope_check(scope, ptxvm_options_set(options, option->name, given));
-    const char *variable = option_variable(scope, option), *inherited = getenv(variable);
+        return task_check(task, ptxvm_options_set(options, option->name, given));
+    const char *variable = option_variable(task, option), *inherited = getenv(variable);
     if (!inherited || !*inherited)
         return true;
     if (!option->help)
-        return scope_fail(scope, STATUS_USAGE, "%s is not supported yet", variable);
-    return scope_check(scope, ptxvm_options_set(options, option->name, inherited)) ||
-           scope_blame(scope, "%s", variable);
+        return task_fail(task, STATUS_USAGE, "%s is not supported yet", variable);
+    return task_check(task, ptxvm_options_set(options, option->name, inherited)) || task_blame(task, "%s", variable);
 }
 
-bool device_open(Scope *scope, const CommandLine *line, ptxvm_output_fn *output, void *context, ptxvm_device **device) {
+bool device_open(Task *task, const CommandLine *line, ptxvm_output_fn *output, void *context, ptxvm_device **device) {
     ptxvm_options *options = ptxvm_options_create();
     if (!options)
-        return scope_fail(scope, STATUS_REJECTED, "out of memory");
+        return task_fail(task, STATUS_REJECTED, "out of memory");
     if (output)
         ptxvm_options_set_output(options, output, context);
     bool is_valid = true;
     for (const Option *option = device_options.options; is_valid && option->name; option++)
-        is_valid = option_apply(scope, option, line, options);
-    is_valid = is_valid && scope_check(scope, ptxvm_device_create(options, device));
+        is_valid = option_apply(task, option, line, options);
+    is_valid = is_valid && task_check(task, ptxvm_device_create(options, device));
     ptxvm_options_destroy(options);
     return is_valid;
 }
 
-bool device_export_options(Scope *scope, const CommandLine *line) {
+bool device_export_options(Task *task, const CommandLine *line) {
     ptxvm_device *trial = NULL;
-    if (!device_open(scope, line, NULL, NULL, &trial))
+    if (!device_open(task, line, NULL, NULL, &trial))
         return false;
     ptxvm_device_destroy(trial);
     for (const Option *option = device_options.options; option->name; option++) {
         const char *given = command_line_get(line, option->name);
-        if (given && setenv(option_variable(scope, option), given, true) != 0)
-            return scope_fail(scope, STATUS_REJECTED, "out of memory");
+        if (given && setenv(option_variable(task, option), given, true) != 0)
+            return task_fail(task, STATUS_REJECTED, "out of memory");
     }
     return true;
 }

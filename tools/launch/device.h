@@ -7,6 +7,6 @@
 extern const OptionGroup device_options;
 
 /* `output` may be NULL. The caller destroys the device. */
-bool device_open(Scope *scope, const CommandLine *line, ptxvm_output_fn *output, void *context, ptxvm_device **device);
+bool device_open(Task *task, const CommandLine *line, ptxvm_output_fn *output, void *context, ptxvm_device **device);
 /* Checks the options, and puts them in the environment for the drop-in libraries of another program. */
-bool device_export_options(Scope *scope, const CommandLine *line);
+bool device_export_options(Task *task, const CommandLine *line);

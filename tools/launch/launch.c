@@ -26,75 +26,75 @@ const OptionGroup launch_options = {
     },
 };
 
-static bool dimensions_read(Scope *scope, const CommandLine *line, const char *option, ptxvm_dim3 *dimensions) {
+static bool dimensions_read(Task *task, const CommandLine *line, const char *option, ptxvm_dim3 *dimensions) {
     const char *text = command_line_get(line, option);
     if (!text)
         return true;
     uint64_t sizes[] = {1, 1, 1};
-    char *rest = scope_format(scope, "%s", text);
+    char *rest = task_format(task, "%s", text);
     for (size_t axis = 0; rest; axis++) {
-        if (axis == COUNT_OF(sizes) || !count_parse(scope, text_trim(strsep(&rest, ",")), UINT32_MAX, &sizes[axis]) ||
+        if (axis == COUNT_OF(sizes) || !count_parse(task, text_trim(strsep(&rest, ",")), UINT32_MAX, &sizes[axis]) ||
             sizes[axis] == 0)
-            return scope_fail(scope, STATUS_USAGE, "--%s takes X, X,Y or X,Y,Z, each from 1 to %u, not '%s'", option,
-                              UINT32_MAX, text);
+            return task_fail(task, STATUS_USAGE, "--%s takes X, X,Y or X,Y,Z, each from 1 to %u, not '%s'", option,
+                             UINT32_MAX, text);
     }
     *dimensions = (ptxvm_dim3){(uint32_t)sizes[0], (uint32_t)sizes[1], (uint32_t)sizes[2]};
     return true;
 }
 
-static bool launch_read_shape(Scope *scope, Launch *launch) {
+static bool launch_read_shape(Task *task, Launch *launch) {
     ptxvm_launch *request = &launch->request;
     request->grid = (ptxvm_dim3){1, 1, 1};
     request->block = request->kernel->reqntid.x ? request->kernel->reqntid : (ptxvm_dim3){DEFAULT_BLOCK_SIZE, 1, 1};
     request->cooperative = command_line_get(&launch->line, "cooperative") != NULL;
     const char *shared = command_line_get(&launch->line, "shared");
     uint64_t shared_size = 0;
-    if (shared && !count_parse(scope, shared, UINT32_MAX, &shared_size))
-        return scope_blame(scope, "--shared");
+    if (shared && !count_parse(task, shared, UINT32_MAX, &shared_size))
+        return task_blame(task, "--shared");
     request->shared_size = (uint32_t)shared_size;
-    return dimensions_read(scope, &launch->line, "grid", &request->grid) &&
-           dimensions_read(scope, &launch->line, "block", &request->block);
+    return dimensions_read(task, &launch->line, "grid", &request->grid) &&
+           dimensions_read(task, &launch->line, "block", &request->block);
 }
 
 /* The function's signature is known only once the module is loaded, so it is loaded again with the wrapper. */
-static bool launch_wrap_function(Scope *scope, Launch *launch) {
-    const char *name = scope_format(scope, "%s", launch->function->name);
+static bool launch_wrap_function(Task *task, Launch *launch) {
+    const char *name = task_format(task, "%s", launch->function->name);
     File *source = &launch->source;
-    if (!wrapper_append(scope, launch->function, source))
+    if (!wrapper_append(task, launch->function, source))
         return false;
     ptxvm_module_unload(launch->module);
-    if (!scope_check(scope,
-                     ptxvm_module_load(launch->device, source->path, source->bytes, source->size, &launch->module)))
-        return scope_blame(scope, "cannot make a kernel that calls %s", name);
+    if (!task_check(task,
+                    ptxvm_module_load(launch->device, source->path, source->bytes, source->size, &launch->module)))
+        return task_blame(task, "cannot make a kernel that calls %s", name);
     launch->function = ptxvm_module_find_function(launch->module, name);
     launch->request.kernel = ptxvm_module_find_function(launch->module, WRAPPER_NAME);
     return true;
 }
 
-static bool launch_choose_kernel(Scope *scope, Launch *launch) {
-    launch->function = function_choose(scope, launch->module, command_line_get(&launch->line, "kernel"));
+static bool launch_choose_kernel(Task *task, Launch *launch) {
+    launch->function = function_choose(task, launch->module, command_line_get(&launch->line, "kernel"));
     if (!launch->function)
-        return scope_blame(scope, "%s", launch->source.path);
+        return task_blame(task, "%s", launch->source.path);
     launch->request.kernel = launch->function;
-    return launch->function->is_kernel || launch_wrap_function(scope, launch);
+    return launch->function->is_kernel || launch_wrap_function(task, launch);
 }
 
-bool launch_prepare(Scope *scope, const CommandLine *line, ptxvm_output_fn *output, void *context, Launch *launch) {
+bool launch_prepare(Task *task, const CommandLine *line, ptxvm_output_fn *output, void *context, Launch *launch) {
     /* A file's defaults never include a command's own options, so running a stranger's file writes no other file. */
     static const OptionGroup *const default_groups[] = {&launch_options, &device_options, NULL};
     *launch = (Launch){.line = *line, .request.size = sizeof launch->request};
     if (line->program)
-        return scope_fail(scope, STATUS_USAGE,
-                          "taking a launch from a program is not supported yet; 'ptxvm exec' runs the whole program");
+        return task_fail(task, STATUS_USAGE,
+                         "taking a launch from a program is not supported yet; 'ptxvm exec' runs the whole program");
     if (line->operand_count == 0)
-        return scope_fail(scope, STATUS_USAGE, "no PTX file was given; --help shows examples");
+        return task_fail(task, STATUS_USAGE, "no PTX file was given; --help shows examples");
     launch->line.operands++;
     launch->line.operand_count--;
-    return source_read(scope, line->operands[0].text, &launch->source) &&
-           defaults_apply(scope, &launch->source, default_groups, &launch->line) &&
-           device_open(scope, &launch->line, output, context, &launch->device) &&
-           source_load(scope, launch->device, &launch->source, &launch->module) &&
-           launch_choose_kernel(scope, launch) && launch_read_shape(scope, launch) && launch_bind(scope, launch);
+    return source_read(task, line->operands[0].text, &launch->source) &&
+           defaults_apply(task, &launch->source, default_groups, &launch->line) &&
+           device_open(task, &launch->line, output, context, &launch->device) &&
+           source_load(task, launch->device, &launch->source, &launch->module) && launch_choose_kernel(task, launch) &&
+           launch_read_shape(task, launch) && launch_bind(task, launch);
 }
 
 void launch_close(Launch *launch) {

@@ -21,5 +21,5 @@ typedef struct Launch {
 } Launch;
 
 /* The first operand of `line` is the file. Call launch_close whether or not this succeeds. */
-bool launch_prepare(Scope *scope, const CommandLine *line, ptxvm_output_fn *output, void *context, Launch *launch);
+bool launch_prepare(Task *task, const CommandLine *line, ptxvm_output_fn *output, void *context, Launch *launch);
 void launch_close(Launch *launch);

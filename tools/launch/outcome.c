@@ -20,79 +20,78 @@ const OptionGroup outcome_options = {
     },
 };
 
-static bool tolerance_read(Scope *scope, const CommandLine *line, const char *option, double *tolerance) {
+static bool tolerance_read(Task *task, const CommandLine *line, const char *option, double *tolerance) {
     const char *text = command_line_get(line, option);
     if (!text)
         return true;
     const ValueType *f64 = value_type_named("f64");
     uint64_t bits = 0;
-    if (!value_parse(scope, f64, text, &bits))
-        return scope_blame(scope, "--%s", option);
+    if (!value_parse(task, f64, text, &bits))
+        return task_blame(task, "--%s", option);
     *tolerance = (double)value_to_number(f64, bits);
     return (isfinite(*tolerance) && *tolerance >= 0) ||
-           scope_fail(scope, STATUS_USAGE, "--%s must be finite and not negative, unlike %s", option, text);
+           task_fail(task, STATUS_USAGE, "--%s must be finite and not negative, unlike %s", option, text);
 }
 
-static bool save_plan(Scope *scope, const Launch *launch, const char *assignment, Save *save) {
-    save->buffer = buffers_find_assigned(scope, &launch->buffers, assignment, &save->path);
+static bool save_plan(Task *task, const Launch *launch, const char *assignment, Save *save) {
+    save->buffer = buffers_find_assigned(task, &launch->buffers, assignment, &save->path);
     if (!save->buffer)
         return false;
-    return access(path_beside(scope, save->path, "."), F_OK) == 0 ||
-           scope_fail(scope, STATUS_REJECTED, "cannot write %s: %s", save->path, strerror(errno));
+    return access(path_beside(task, save->path, "."), F_OK) == 0 ||
+           task_fail(task, STATUS_REJECTED, "cannot write %s: %s", save->path, strerror(errno));
 }
 
-static bool expectation_plan(Scope *scope, const Launch *launch, const char *assignment, Expectation *expectation) {
+static bool expectation_plan(Task *task, const Launch *launch, const char *assignment, Expectation *expectation) {
     const char *want = NULL;
-    const Buffer *buffer = expectation->buffer = buffers_find_assigned(scope, &launch->buffers, assignment, &want);
+    const Buffer *buffer = expectation->buffer = buffers_find_assigned(task, &launch->buffers, assignment, &want);
     if (!buffer)
         return false;
     if (spelling_is_buffer(want) && access(want, F_OK) != 0)
-        return spelling_read(scope, (Spelling){want, buffer->position}, &expectation->want);
-    return store_load(scope, want, store_knows_type(want) ? NULL : buffer->array.type, &expectation->want);
+        return spelling_read(task, (Spelling){want, buffer->position}, &expectation->want);
+    return store_load(task, want, store_knows_type(want) ? NULL : buffer->array.type, &expectation->want);
 }
 
-bool outcome_plan(Scope *scope, const Launch *launch, Outcome *outcome) {
+bool outcome_plan(Task *task, const Launch *launch, Outcome *outcome) {
     const CommandLine *line = &launch->line;
-    *outcome = (Outcome){scope_alloc(scope, line->option_count, sizeof(Save)),
-                         scope_alloc(scope, line->option_count, sizeof(Expectation))};
+    *outcome = (Outcome){task_alloc(task, line->option_count, sizeof(Save)),
+                         task_alloc(task, line->option_count, sizeof(Expectation))};
     for (size_t i = 0; i < line->option_count; i++) {
         const char *name = line->options[i].option->name, *value = line->options[i].text;
         bool is_valid = true;
         if (text_equals(name, "save"))
-            is_valid = save_plan(scope, launch, value, &outcome->saves[outcome->save_count++]);
+            is_valid = save_plan(task, launch, value, &outcome->saves[outcome->save_count++]);
         else if (text_equals(name, "expect"))
-            is_valid = expectation_plan(scope, launch, value, &outcome->expectations[outcome->expectation_count++]);
+            is_valid = expectation_plan(task, launch, value, &outcome->expectations[outcome->expectation_count++]);
         if (!is_valid)
-            return scope_blame(scope, "--%s %s", name, value);
+            return task_blame(task, "--%s %s", name, value);
     }
-    return tolerance_read(scope, line, "rtol", &outcome->tolerance.relative) &&
-           tolerance_read(scope, line, "atol", &outcome->tolerance.absolute);
+    return tolerance_read(task, line, "rtol", &outcome->tolerance.relative) &&
+           tolerance_read(task, line, "atol", &outcome->tolerance.absolute);
 }
 
-static const char *expectation_judge(Scope *scope, Expectation *expectation, Tolerance tolerance) {
+static const char *expectation_judge(Task *task, Expectation *expectation, Tolerance tolerance) {
     const char *name = expectation->buffer->name;
     const Array *got = &expectation->buffer->array, *want = &expectation->want;
     if (got->count != want->count)
-        return scope_format(scope, "%s has %zu element%s, but the expectation has %zu", name, got->count,
-                            plural(got->count), want->count);
+        return task_format(task, "%s has %zu element%s, but the expectation has %zu", name, got->count,
+                           plural(got->count), want->count);
     expectation->difference = array_compare(got, want, tolerance);
     size_t count = expectation->difference.count, worst = expectation->difference.worst;
     if (count == 0)
         return NULL;
-    return scope_format(scope,
-                        "%s differs in %zu of %zu elements; the worst is %s[%zu] = %s, expected %s (off by %.3Lg)",
-                        name, count, got->count, name, worst, array_format(got, worst).text,
-                        array_format(want, worst).text, fabsl(array_number(got, worst) - array_number(want, worst)));
+    return task_format(task, "%s differs in %zu of %zu elements; the worst is %s[%zu] = %s, expected %s (off by %.3Lg)",
+                       name, count, got->count, name, worst, array_format(got, worst).text,
+                       array_format(want, worst).text, fabsl(array_number(got, worst) - array_number(want, worst)));
 }
 
-bool outcome_settle(Scope *scope, Outcome *outcome) {
+bool outcome_settle(Task *task, Outcome *outcome) {
     for (size_t i = 0; i < outcome->expectation_count; i++) {
         Expectation *expectation = &outcome->expectations[i];
-        expectation->mismatch = expectation_judge(scope, expectation, outcome->tolerance);
+        expectation->mismatch = expectation_judge(task, expectation, outcome->tolerance);
         outcome->mismatch_count += expectation->mismatch != NULL;
     }
     for (size_t i = 0; i < outcome->save_count; i++)
-        if (!store_save(scope, outcome->saves[i].path, &outcome->saves[i].buffer->array))
+        if (!store_save(task, outcome->saves[i].path, &outcome->saves[i].buffer->array))
             return false;
     return true;
 }

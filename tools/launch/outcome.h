@@ -25,6 +25,6 @@ typedef struct Outcome {
     Tolerance tolerance;
 } Outcome;
 
-bool outcome_plan(Scope *scope, const Launch *launch, Outcome *outcome);
+bool outcome_plan(Task *task, const Launch *launch, Outcome *outcome);
 /* Compares and saves, once the buffers have been fetched. A mismatch is no failure of this call. */
-bool outcome_settle(Scope *scope, Outcome *outcome);
+bool outcome_settle(Task *task, Outcome *outcome);

@@ -7,19 +7,19 @@
 
 #define FAT_BINARY_MAGIC "\x50\xed\x55\xba"
 
-bool source_read(Scope *scope, const char *path, File *source) {
-    if (!file_read(scope, path, source))
+bool source_read(Task *task, const char *path, File *source) {
+    if (!file_read(task, path, source))
         return false;
     if (path_has_extension(path, ".cu"))
-        return scope_fail(scope, STATUS_REJECTED,
-                          "CUDA C++ files are not supported yet; make PTX with: nvcc -ptx -lineinfo -arch=sm_90 %s",
-                          path);
+        return task_fail(task, STATUS_REJECTED,
+                         "CUDA C++ files are not supported yet; make PTX with: nvcc -ptx -lineinfo -arch=sm_90 %s",
+                         path);
     if (path_has_extension(path, ".ptxcap"))
-        return scope_fail(scope, STATUS_REJECTED, "%s: captures are not supported yet", path);
+        return task_fail(task, STATUS_REJECTED, "%s: captures are not supported yet", path);
     if (text_after(source->bytes, ELFMAG) || text_after(source->bytes, FAT_BINARY_MAGIC))
-        return scope_fail(scope, STATUS_REJECTED,
-                          "executables and fat binaries are not supported yet; get the PTX with: cuobjdump -ptx %s",
-                          path);
+        return task_fail(task, STATUS_REJECTED,
+                         "executables and fat binaries are not supported yet; get the PTX with: cuobjdump -ptx %s",
+                         path);
     return true;
 }
 
@@ -50,13 +50,13 @@ static size_t diagnostics_print(const char *path, const ptxvm_diagnostic *const 
     return errors;
 }
 
-bool source_load(Scope *scope, ptxvm_device *device, const File *source, ptxvm_module **module) {
+bool source_load(Task *task, ptxvm_device *device, const File *source, ptxvm_module **module) {
     ptxvm_error *error = ptxvm_module_load(device, source->path, source->bytes, source->size, module);
     if (!error || error->status != PTXVM_INVALID_PTX)
-        return scope_check(scope, error);
+        return task_check(task, error);
     size_t errors = diagnostics_print(source->path, error->diagnostics);
     ptxvm_error_free(error);
-    return scope_fail(scope, STATUS_REJECTED, "%s has %zu error%s", source->path, errors, plural(errors));
+    return task_fail(task, STATUS_REJECTED, "%s has %zu error%s", source->path, errors, plural(errors));
 }
 
 void source_print_warnings(const File *source, const ptxvm_module *module) {

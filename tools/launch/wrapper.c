@@ -109,17 +109,17 @@ static void wrapper_write(FILE *out, const ptxvm_function *function) {
     fputs("    ret;\n}\n", out);
 }
 
-bool wrapper_append(Scope *scope, const ptxvm_function *function, File *source) {
+bool wrapper_append(Task *task, const ptxvm_function *function, File *source) {
     char *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
     if (!out)
-        return scope_fail(scope, STATUS_REJECTED, "out of memory");
+        return task_fail(task, STATUS_REJECTED, "out of memory");
     fwrite(source->bytes, 1, source->size, out);
     wrapper_write(out, function);
     bool is_whole = fclose(out) == 0;
     if (is_whole)
-        *source = (File){source->path, scope_copy(scope, text, size), size};
+        *source = (File){source->path, task_copy(task, text, size), size};
     free(text);
-    return is_whole || scope_fail(scope, STATUS_REJECTED, "out of memory");
+    return is_whole || task_fail(task, STATUS_REJECTED, "out of memory");
 }

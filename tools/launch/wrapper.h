@@ -6,4 +6,4 @@
 
 #define WRAPPER_NAME "__ptxvm_call"
 
-bool wrapper_append(Scope *scope, const ptxvm_function *function, File *source);
+bool wrapper_append(Task *task, const ptxvm_function *function, File *source);

@@ -26,9 +26,9 @@ static size_t utf8_length(const unsigned char *text, size_t available) {
     return code >= least_of_length[length] && code <= 0x10ffff && !is_surrogate ? length : 0;
 }
 
-json_object *json_of_text(Scope *scope, const char *text, size_t length) {
+json_object *json_of_text(Task *task, const char *text, size_t length) {
     size_t longest = strlen(REPLACEMENT_CHARACTER);
-    char *valid = scope_alloc(scope, length + 1, longest), *out = valid;
+    char *valid = task_alloc(task, length + 1, longest), *out = valid;
     for (size_t at = 0; at < length && (size_t)(out - valid) < INT_MAX / 2;) {
         size_t size = utf8_length((const unsigned char *)text + at, length - at);
         out = size ? mempcpy(out, text + at, size) : mempcpy(out, REPLACEMENT_CHARACTER, longest);
@@ -37,8 +37,8 @@ json_object *json_of_text(Scope *scope, const char *text, size_t length) {
     return json_object_new_string_len(valid, (int)(out - valid));
 }
 
-void json_add_text(Scope *scope, json_object *object, const char *key, const char *text) {
-    json_object_object_add(object, key, json_of_text(scope, text, strlen(text)));
+void json_add_text(Task *task, json_object *object, const char *key, const char *text) {
+    json_object_object_add(object, key, json_of_text(task, text, strlen(text)));
 }
 
 static void json_add_count(json_object *object, const char *key, uint64_t count) {
@@ -79,12 +79,12 @@ static int values_serialise(json_object *object, struct printbuf *out, int level
     return has_room ? printbuf_strappend(out, "]") : -1;
 }
 
-json_object *json_of_buffer(Scope *scope, const Buffer *buffer) {
+json_object *json_of_buffer(Task *task, const Buffer *buffer) {
     json_object *object = json_object_new_object(), *values = json_object_new_array();
     if (buffer->role != BUFFER_VARIABLE && buffer->index != NO_PARAMETER)
         json_add_count(object, "index", buffer->index);
-    json_add_text(scope, object, "name", buffer->name);
-    json_add_text(scope, object, "type", buffer->array.type->name);
+    json_add_text(task, object, "name", buffer->name);
+    json_add_text(task, object, "type", buffer->array.type->name);
     json_object_object_add(object, "changed", json_object_new_boolean(buffer->is_changed));
     if (buffer->role == BUFFER_RESULT)
         json_object_object_add(object, "result", json_object_new_boolean(true));
@@ -93,10 +93,10 @@ json_object *json_of_buffer(Scope *scope, const Buffer *buffer) {
     return object;
 }
 
-json_object *json_of_mismatch(Scope *scope, const Expectation *expectation) {
+json_object *json_of_mismatch(Task *task, const Expectation *expectation) {
     json_object *object = json_object_new_object();
-    json_add_text(scope, object, "name", expectation->buffer->name);
-    json_add_text(scope, object, "message", expectation->mismatch);
+    json_add_text(task, object, "name", expectation->buffer->name);
+    json_add_text(task, object, "message", expectation->mismatch);
     Difference difference = expectation->difference;
     if (difference.count > 0) {
         json_add_count(object, "count", difference.count);
@@ -115,32 +115,32 @@ static json_object *json_of_dimensions(ptxvm_dim3 dimensions) {
     return list;
 }
 
-json_object *json_of_fault(Scope *scope, const ptxvm_error *error) {
+json_object *json_of_fault(Task *task, const ptxvm_error *error) {
     const ptxvm_fault *fault = error->fault;
     json_object *object = json_object_new_object();
-    json_add_text(scope, object, "kind", ptxvm_fault_kind_name(fault->kind));
+    json_add_text(task, object, "kind", ptxvm_fault_kind_name(fault->kind));
     json_add_count(object, "line", fault->line);
     json_object_object_add(object, "block", json_of_dimensions(fault->block));
     json_object_object_add(object, "thread", json_of_dimensions(fault->thread));
     if (fault->space) {
-        json_add_text(scope, object, "space", fault->space);
+        json_add_text(task, object, "space", fault->space);
         json_add_count(object, "address", fault->address);
     }
     if (fault->source_file) {
         json_object *source = json_object_new_object();
-        json_add_text(scope, source, "file", fault->source_file);
+        json_add_text(task, source, "file", fault->source_file);
         json_add_count(source, "line", fault->source_line);
         json_object_object_add(object, "source", source);
     }
-    json_add_text(scope, object, "message", error->message);
+    json_add_text(task, object, "message", error->message);
     return object;
 }
 
-bool json_print(Scope *scope, FILE *stream, json_object *object) {
+bool json_print(Task *task, FILE *stream, json_object *object) {
     const char *text = json_object_to_json_string_ext(object, JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE);
     bool has_text = text != NULL;
     if (has_text)
         fprintf(stream, "%s\n", text);
     json_object_put(object);
-    return has_text || scope_fail(scope, STATUS_REJECTED, "the result is too large for JSON; use --save");
+    return has_text || task_fail(task, STATUS_REJECTED, "the result is too large for JSON; use --save");
 }

@@ -7,12 +7,12 @@
 #include "tools/launch/outcome.h"
 
 /* A byte that is not part of a UTF-8 character becomes U+FFFD. */
-json_object *json_of_text(Scope *scope, const char *text, size_t length);
+json_object *json_of_text(Task *task, const char *text, size_t length);
 /* These refer to the arrays, which must outlive them. */
-json_object *json_of_buffer(Scope *scope, const Buffer *buffer);
-json_object *json_of_mismatch(Scope *scope, const Expectation *expectation);
-json_object *json_of_fault(Scope *scope, const ptxvm_error *error);
+json_object *json_of_buffer(Task *task, const Buffer *buffer);
+json_object *json_of_mismatch(Task *task, const Expectation *expectation);
+json_object *json_of_fault(Task *task, const ptxvm_error *error);
 
-void json_add_text(Scope *scope, json_object *object, const char *key, const char *text);
+void json_add_text(Task *task, json_object *object, const char *key, const char *text);
 /* Writes the object as one line, and frees it. */
-bool json_print(Scope *scope, FILE *stream, json_object *object);
+bool json_print(Task *task, FILE *stream, json_object *object);

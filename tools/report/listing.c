@@ -65,10 +65,10 @@ static void readings_print(FILE *stream, const Array *array) {
     }
 }
 
-static void buffer_print(Scope *scope, FILE *stream, const Buffer *buffer) {
+static void buffer_print(Task *task, FILE *stream, const Buffer *buffer) {
     const Array *array = &buffer->array;
     terminal_print(stream, STYLE_BOLD, "%s",
-                   buffer->role == BUFFER_VARIABLE ? name_plain(scope, buffer->name) : buffer->name);
+                   buffer->role == BUFFER_VARIABLE ? name_plain(task, buffer->name) : buffer->name);
     fprintf(stream, ": %s[%zu]", array->type->name, array->count);
     bool is_result = buffer->role == BUFFER_RESULT;
     if (array->count == 1 || ((is_result || array->count > FOLD_FROM) && array_is_uniform(array))) {
@@ -82,11 +82,11 @@ static void buffer_print(Scope *scope, FILE *stream, const Buffer *buffer) {
     }
 }
 
-size_t listing_print(Scope *scope, FILE *stream, const Buffers *buffers) {
+size_t listing_print(Task *task, FILE *stream, const Buffers *buffers) {
     size_t shown = 0;
     for (const Buffer *buffer = buffers->first; buffer; buffer = buffer->next) {
         if (buffer->array.count > 0 && (buffer->is_changed || buffer->role == BUFFER_RESULT)) {
-            buffer_print(scope, stream, buffer);
+            buffer_print(task, stream, buffer);
             shown++;
         }
     }

@@ -6,4 +6,4 @@
 #include "tools/launch/buffers.h"
 
 /* Shows a function's results and the buffers that changed, and returns how many those were. */
-size_t listing_print(Scope *scope, FILE *stream, const Buffers *buffers);
+size_t listing_print(Task *task, FILE *stream, const Buffers *buffers);

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "tools/support/scope.h"
+#include "tools/support/task.h"
 
 typedef struct File {
     const char *path;
@@ -12,15 +12,15 @@ typedef struct File {
 } File;
 
 /* The path "-" is stdin. */
-bool file_read(Scope *scope, const char *path, File *file);
+bool file_read(Task *task, const char *path, File *file);
 /* The bytes after a UTF-8 byte-order mark, if there is one. */
 char *file_text(const File *file);
 
 typedef void FileWriter(FILE *stream, const void *content);
 /* A regular file is replaced whole or not at all. */
-bool file_write(Scope *scope, const char *path, FileWriter *writer, const void *content);
+bool file_write(Task *task, const char *path, FileWriter *writer, const void *content);
 
 /* Ignores case. The extension includes its dot. */
 bool path_has_extension(const char *path, const char *extension);
 /* Where `path` leads from the folder that holds `neighbour`. */
-const char *path_beside(Scope *scope, const char *neighbour, const char *path);
+const char *path_beside(Task *task, const char *neighbour, const char *path);

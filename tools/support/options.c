@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <getopt.h>
 
-#include "tools/support/suggest.h"
+#include "tools/support/near_miss.h"
 #include "tools/support/terminal.h"
 #include "tools/support/text.h"
 
@@ -37,35 +37,35 @@ static const Option *table_find(const Table *table, int code) {
     return NULL;
 }
 
-static bool option_refuse(Scope *scope, const Table *table, const char *word) {
+static bool option_refuse(Task *task, const Table *table, const char *word) {
     const char *name = word + strspn(word, "-");
-    Suggestion suggestion = {.typed = scope_copy(scope, name, strcspn(name, "="))};
+    NearMiss near_miss = {.typed = task_copy(task, name, strcspn(name, "="))};
     for (int i = 0; i < table->count; i++)
-        suggestion_offer(&suggestion, table->options[i]->name);
-    return scope_fail(scope, STATUS_USAGE, "unknown option %.*s%s", (int)strcspn(word, "="), word,
-                      suggestion_text(scope, &suggestion, "--"));
+        near_miss_offer(&near_miss, table->options[i]->name);
+    return task_fail(task, STATUS_USAGE, "unknown option %.*s%s", (int)strcspn(word, "="), word,
+                     near_miss_text(task, &near_miss, "--"));
 }
 
 /* Reads the option at the start of `*words`, and steps past it. getopt_long sees no more than that option, since it
  * would take a negative number for another. */
-static bool option_read(Scope *scope, const Table *table, char ***words, CommandLine *line) {
+static bool option_read(Task *task, const Table *table, char ***words, CommandLine *line) {
     char *window[] = {"ptxvm", (*words)[0], (*words)[1], NULL};
     optind = 0;
     int code = getopt_long(window[2] ? 3 : 2, window, table->letters, table->names, NULL);
     const Option *option = table_find(table, code == '?' || code == ':' ? optopt : code);
     if (!option || optind == 1)
-        return option_refuse(scope, table, window[1]);
+        return option_refuse(task, table, window[1]);
     *words += optind - 1;
     if (option == &help_option) {
         line->wants_help = true;
         return true;
     }
     if (!option->help)
-        return scope_fail(scope, STATUS_USAGE, "--%s is not supported yet", option->name);
+        return task_fail(task, STATUS_USAGE, "--%s is not supported yet", option->name);
     if (code == ':')
-        return scope_fail(scope, STATUS_USAGE, "--%s needs a value: %s", option->name, option->value);
+        return task_fail(task, STATUS_USAGE, "--%s needs a value: %s", option->name, option->value);
     if (code == '?')
-        return scope_fail(scope, STATUS_USAGE, "--%s takes no value", option->name);
+        return task_fail(task, STATUS_USAGE, "--%s takes no value", option->name);
     line->options[line->option_count++] = (Word){option, option->value ? optarg : "1"};
     return true;
 }
@@ -76,7 +76,7 @@ static bool word_is_option(const char *word) {
     return strcasecmp(word, "-inf") != 0 && strcasecmp(word, "-infinity") != 0 && strcasecmp(word, "-nan") != 0;
 }
 
-bool command_line_parse(Scope *scope, const OptionGroup *const *groups, OperandRule rule, char **words,
+bool command_line_parse(Task *task, const OptionGroup *const *groups, OperandRule rule, char **words,
                         CommandLine *line) {
     Table table = {.letters = "+:"};
     table_add(&table, &help_option);
@@ -87,7 +87,7 @@ bool command_line_parse(Scope *scope, const OptionGroup *const *groups, OperandR
     size_t count = 0;
     while (words[count])
         count++;
-    *line = (CommandLine){scope_alloc(scope, count, sizeof(Word)), scope_alloc(scope, count, sizeof(Word))};
+    *line = (CommandLine){task_alloc(task, count, sizeof(Word)), task_alloc(task, count, sizeof(Word))};
 
     while (*words && !line->wants_help) {
         if (text_equals(*words, "--")) {
@@ -97,7 +97,7 @@ bool command_line_parse(Scope *scope, const OptionGroup *const *groups, OperandR
             break;
         }
         if (word_is_option(*words)) {
-            if (!option_read(scope, &table, &words, line))
+            if (!option_read(task, &table, &words, line))
                 return false;
         } else if (rule == OPERAND_STARTS_PROGRAM) {
             line->program = words;

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "tools/support/scope.h"
+#include "tools/support/task.h"
 
 typedef struct Option {
     const char *name;
@@ -39,7 +39,7 @@ typedef enum OperandRule {
 } OperandRule;
 
 /* `words` ends with NULL. */
-bool command_line_parse(Scope *scope, const OptionGroup *const *groups, OperandRule rule, char **words,
+bool command_line_parse(Task *task, const OptionGroup *const *groups, OperandRule rule, char **words,
                         CommandLine *line);
 /* The value of the option's last use, or NULL. */
 const char *command_line_get(const CommandLine *line, const char *name);

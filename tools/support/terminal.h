@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "tools/support/scope.h"
+#include "tools/support/task.h"
 
 typedef enum Style { STYLE_BOLD, STYLE_DIM, STYLE_ERROR, STYLE_WARNING, STYLE_NOTE, STYLE_GOOD } Style;
 

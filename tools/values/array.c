@@ -2,21 +2,21 @@
 
 #include <math.h>
 
-bool array_create(Scope *scope, const ValueType *type, size_t count, Array *array) {
-    *array = (Array){type, count, scope_try_alloc(scope, count, type->size), {1, {count}}};
+bool array_create(Task *task, const ValueType *type, size_t count, Array *array) {
+    *array = (Array){type, count, task_try_alloc(task, count, type->size), {1, {count}}};
     return array->bytes != NULL;
 }
 
-bool array_convert(Scope *scope, Array *array, const ValueType *type) {
+bool array_convert(Task *task, Array *array, const ValueType *type) {
     if (array->type == type)
         return true;
     Array converted;
-    if (!array_create(scope, type, array->count, &converted))
+    if (!array_create(task, type, array->count, &converted))
         return false;
     for (size_t i = 0; i < array->count; i++) {
         uint64_t bits = 0;
-        if (!value_convert(scope, type, array_number(array, i), &bits))
-            return scope_fail(scope, STATUS_REJECTED, "element %zu: %s", i, scope->problem);
+        if (!value_convert(task, type, array_number(array, i), &bits))
+            return task_fail(task, STATUS_REJECTED, "element %zu: %s", i, task->problem);
         array_set(&converted, i, bits);
     }
     converted.shape = array->shape;

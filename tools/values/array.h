@@ -20,9 +20,9 @@ typedef struct Array {
 } Array;
 
 /* Of zeros. */
-bool array_create(Scope *scope, const ValueType *type, size_t count, Array *array);
+bool array_create(Task *task, const ValueType *type, size_t count, Array *array);
 /* Changes the type and keeps the numbers, rounding floats; fails on an element that the new type cannot take. */
-bool array_convert(Scope *scope, Array *array, const ValueType *type);
+bool array_convert(Task *task, Array *array, const ValueType *type);
 
 static inline size_t array_size(const Array *array) {
     return array->count * array->type->size;

@@ -37,17 +37,17 @@ static const ValueType *type_of_code(char letter, size_t size) {
     return found ? value_type_sized((ValueKind)(found - kind_letters), size) : NULL;
 }
 
-static bool header_read_type(Scope *scope, const char *text, Header *header) {
+static bool header_read_type(Task *task, const char *text, Header *header) {
     if (*text == '[')
-        return scope_fail(scope, STATUS_REJECTED, "it holds records; save one field, or a view of their bytes");
+        return task_fail(task, STATUS_REJECTED, "it holds records; save one field, or a view of their bytes");
     if (*text != '\'' && *text != '"')
-        return scope_fail(scope, STATUS_REJECTED, "its header gives no element type");
-    const char *name = scope_copy(scope, text + 1, strcspn(text + 1, "'\""));
+        return task_fail(task, STATUS_REJECTED, "its header gives no element type");
+    const char *name = task_copy(task, text + 1, strcspn(text + 1, "'\""));
     const char *code = name + strspn(name, "<>|=");
     header->is_big_endian = name[0] == '>';
     header->type = *code ? type_of_code(*code, strtoul(code + 1, NULL, 10)) : NULL;
     return header->type ||
-           scope_fail(scope, STATUS_REJECTED, "its elements ('%s') are not integers or floats of up to 64 bits", name);
+           task_fail(task, STATUS_REJECTED, "its elements ('%s') are not integers or floats of up to 64 bits", name);
 }
 
 static bool header_read_shape(const char *text, Header *header) {
@@ -65,28 +65,28 @@ static bool header_read_shape(const char *text, Header *header) {
     return *text == ')';
 }
 
-static bool header_read(Scope *scope, const File *file, Header *header) {
+static bool header_read(Task *task, const File *file, Header *header) {
     uint32_t length = 0;
     if (!npy_is_recognised(file) || file->size < LENGTH_AT + sizeof length)
-        return scope_fail(scope, STATUS_REJECTED, "it is not a NumPy .npy file");
+        return task_fail(task, STATUS_REJECTED, "it is not a NumPy .npy file");
     unsigned version = (unsigned char)file->bytes[VERSION_AT];
     if (version < 1 || version > 3)
-        return scope_fail(scope, STATUS_REJECTED, "it is in version %u of the .npy format; 1 to 3 are read", version);
+        return task_fail(task, STATUS_REJECTED, "it is in version %u of the .npy format; 1 to 3 are read", version);
     size_t length_size = version == 1 ? sizeof(uint16_t) : sizeof(uint32_t);
     memcpy(&length, file->bytes + LENGTH_AT, length_size);
     header->data_offset = LENGTH_AT + length_size + length;
     if (header->data_offset > file->size)
-        return scope_fail(scope, STATUS_REJECTED, "it ends inside its header");
+        return task_fail(task, STATUS_REJECTED, "it ends inside its header");
 
-    const char *dictionary = scope_copy(scope, file->bytes + LENGTH_AT + length_size, length);
+    const char *dictionary = task_copy(task, file->bytes + LENGTH_AT + length_size, length);
     const char *order = dictionary_find(dictionary, "fortran_order");
     header->is_column_major = text_after(order, "True") != NULL;
-    if (!header_read_type(scope, dictionary_find(dictionary, "descr"), header))
+    if (!header_read_type(task, dictionary_find(dictionary, "descr"), header))
         return false;
     if (!header->is_column_major && !text_after(order, "False"))
-        return scope_fail(scope, STATUS_REJECTED, "its header gives no memory order");
+        return task_fail(task, STATUS_REJECTED, "its header gives no memory order");
     return header_read_shape(dictionary_find(dictionary, "shape"), header) ||
-           scope_fail(scope, STATUS_REJECTED, "its header gives no valid shape");
+           task_fail(task, STATUS_REJECTED, "its header gives no valid shape");
 }
 
 static size_t column_major_index(const Shape *shape, size_t row_major_index) {
@@ -98,15 +98,15 @@ static size_t column_major_index(const Shape *shape, size_t row_major_index) {
     return index;
 }
 
-bool npy_read(Scope *scope, const File *file, Array *array) {
+bool npy_read(Task *task, const File *file, Array *array) {
     Header header = {0};
-    if (!header_read(scope, file, &header))
-        return scope_blame(scope, "%s", file->path);
+    if (!header_read(task, file, &header))
+        return task_blame(task, "%s", file->path);
     Array stored = {header.type, header.count, (unsigned char *)file->bytes + header.data_offset, header.shape};
     size_t present = (file->size - header.data_offset) / header.type->size;
     if (present < header.count)
-        return scope_fail(scope, STATUS_REJECTED, "%s: it ends after %zu of its %zu elements", file->path, present,
-                          header.count);
+        return task_fail(task, STATUS_REJECTED, "%s: it ends after %zu of its %zu elements", file->path, present,
+                         header.count);
 
     for (size_t i = 0; header.is_big_endian && i < stored.count; i++)
         array_set(&stored, i, __builtin_bswap64(array_get(&stored, i)) >> (64 - 8 * stored.type->size));
@@ -114,7 +114,7 @@ bool npy_read(Scope *scope, const File *file, Array *array) {
         *array = stored;
         return true;
     }
-    if (!array_create(scope, stored.type, stored.count, array))
+    if (!array_create(task, stored.type, stored.count, array))
         return false;
     array->shape = stored.shape;
     for (size_t i = 0; i < stored.count; i++)

@@ -6,6 +6,6 @@
 
 bool npy_is_recognised(const File *file);
 /* Booleans are read as u8, and opaque 2-byte elements as bf16. The file's bytes are used up. */
-bool npy_read(Scope *scope, const File *file, Array *array);
+bool npy_read(Task *task, const File *file, Array *array);
 /* NumPy has no bf16, so that is written as f32, which holds it exactly. */
 void npy_write(FILE *stream, const Array *array);

@@ -7,7 +7,7 @@
 #include "tools/values/table.h"
 
 typedef struct Sheet {
-    Scope *scope;
+    Task *task;
     const char *path;
     const ValueType *type;
     Table table;
@@ -16,9 +16,9 @@ typedef struct Sheet {
     size_t margin;     /* empty columns on the left */
 } Sheet;
 
-#define sheet_fail(sheet, row, ...)                                                       \
-    scope_fail((sheet)->scope, STATUS_REJECTED, "%s:%zu: %s", (sheet)->path, (row)->line, \
-               scope_format((sheet)->scope, __VA_ARGS__))
+#define sheet_fail(sheet, row, ...)                                                     \
+    task_fail((sheet)->task, STATUS_REJECTED, "%s:%zu: %s", (sheet)->path, (row)->line, \
+              task_format((sheet)->task, __VA_ARGS__))
 
 static size_t row_margin(const Row *row) {
     size_t margin = 0;
@@ -45,7 +45,7 @@ static bool sheet_skip_headings(Sheet *sheet) {
     while (sheet->rows < sheet->end && cell_is_heading(sheet->rows->cells[row_margin(sheet->rows)]))
         sheet->header = sheet->rows++;
     if (sheet->rows == sheet->end)
-        return scope_fail(sheet->scope, STATUS_REJECTED, "%s: no line starts with a number", sheet->path);
+        return task_fail(sheet->task, STATUS_REJECTED, "%s: no line starts with a number", sheet->path);
 
     sheet->margin = SIZE_MAX;
     for (const Row *row = sheet->rows; row < sheet->end; row++)
@@ -70,19 +70,19 @@ static bool sheet_check_header(const Sheet *sheet) {
     return true;
 }
 
-static char *row_join(Scope *scope, const Row *row) {
+static char *row_join(Task *task, const Row *row) {
     char *text = row->cells[0];
     for (size_t i = 1; i < row->count; i++)
-        text = scope_format(scope, "%s,%s", text, row->cells[i]);
+        text = task_format(task, "%s,%s", text, row->cells[i]);
     return text;
 }
 
 /* Whether the row's commas could be those inside one number, as in 1,5 and 1,500,000.25. */
-static bool row_may_be_one_number(Scope *scope, const Row *row, const ValueType *type) {
+static bool row_may_be_one_number(Task *task, const Row *row, const ValueType *type) {
     enum { MOST_GROUPS = 7 };
     if (row->count == 1 || row->count > MOST_GROUPS)
         return row->count == 1;
-    const char *text = row_join(scope, row);
+    const char *text = row_join(task, row);
     return notation_allows(text, '.') || (type->kind == VALUE_FLOAT && notation_allows(text, ','));
 }
 
@@ -100,7 +100,7 @@ static bool sheet_settle_commas(Sheet *sheet) {
     const Row *split = NULL;
     bool is_ragged = false, has_leading_zero = false;
     for (const Row *row = sheet->rows; row < sheet->end; row++) {
-        if (!row_may_be_one_number(sheet->scope, row, sheet->type))
+        if (!row_may_be_one_number(sheet->task, row, sheet->type))
             return true;
         split = !split && row->count > 1 ? row : split;
         is_ragged |= row->count != sheet->rows->count;
@@ -110,7 +110,7 @@ static bool sheet_settle_commas(Sheet *sheet) {
         return true;
     if (has_leading_zero || (sheet->header && is_ragged)) {
         for (Row *row = sheet->rows; row < sheet->end; row++) {
-            row->cells[0] = row_join(sheet->scope, row);
+            row->cells[0] = row_join(sheet->task, row);
             row->count = 1;
         }
         return true;
@@ -120,7 +120,7 @@ static bool sheet_settle_commas(Sheet *sheet) {
     return sheet_fail(sheet, split,
                       "'%s' may be one number or %zu; add the first line 'sep=,' if commas separate numbers, or "
                       "'sep=;' if they are part of them",
-                      row_join(sheet->scope, split), split->count);
+                      row_join(sheet->task, split), split->count);
 }
 
 /* Where no number shows which mark is for decimals, semicolons between cells suggest the comma. Anywhere else it is the
@@ -178,7 +178,7 @@ static bool sheet_convert(const Sheet *sheet, char mark, Array *array) {
     for (const Row *row = sheet->rows; row < sheet->end; row++)
         for (size_t i = 0; i < row->count; i++)
             count += *row->cells[i] != '\0';
-    if (!array_create(sheet->scope, sheet->type, count, array))
+    if (!array_create(sheet->task, sheet->type, count, array))
         return false;
 
     size_t index = 0;
@@ -192,18 +192,18 @@ static bool sheet_convert(const Sheet *sheet, char mark, Array *array) {
             else if (notation_allows(cell, mark == '.' ? ',' : '.'))
                 return sheet_fail(sheet, row, "'%s' does not use '%c' for decimals, as earlier numbers do", cell, mark);
             uint64_t bits = 0;
-            if (!value_parse(sheet->scope, sheet->type, cell, &bits))
-                return sheet_fail(sheet, row, "%s", sheet->scope->problem);
+            if (!value_parse(sheet->task, sheet->type, cell, &bits))
+                return sheet_fail(sheet, row, "%s", sheet->task->problem);
             array_set(array, index++, bits);
         }
     }
     return true;
 }
 
-bool sheet_read(Scope *scope, const File *file, const ValueType *type, Array *array) {
-    Sheet sheet = {scope, file->path, type};
+bool sheet_read(Task *task, const File *file, const ValueType *type, Array *array) {
+    Sheet sheet = {task, file->path, type};
     char mark = '.';
-    return table_read(scope, file, &sheet.table) && sheet_skip_headings(&sheet) && sheet_settle_commas(&sheet) &&
+    return table_read(task, file, &sheet.table) && sheet_skip_headings(&sheet) && sheet_settle_commas(&sheet) &&
            sheet_check_header(&sheet) && sheet_check_gaps(&sheet) && sheet_find_decimal_mark(&sheet, &mark) &&
            sheet_convert(&sheet, mark, array);
 }

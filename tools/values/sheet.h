@@ -7,6 +7,6 @@
 #include "tools/values/array.h"
 
 /* The file's bytes are used up. */
-bool sheet_read(Scope *scope, const File *file, const ValueType *type, Array *array);
+bool sheet_read(Task *task, const File *file, const ValueType *type, Array *array);
 /* One line for each row of the array's last axis, or for each element if it has only one. */
 void sheet_write(FILE *stream, const Array *array, char separator);

@@ -60,38 +60,38 @@ static Pattern *pattern_named(const char *name) {
     return text_equals(name, "normal") ? pattern_normal : NULL;
 }
 
-static bool array_fill(Scope *scope, Array *array, const char *filling, const char *label) {
+static bool array_fill(Task *task, Array *array, const char *filling, const char *label) {
     Pattern *pattern = pattern_named(filling);
     uint64_t constant = 0, state = noise_seed(label);
     if (pattern == pattern_normal && array->type->kind != VALUE_FLOAT)
-        return scope_fail(scope, STATUS_USAGE, "normal noise needs a float type; for integers, use random");
+        return task_fail(task, STATUS_USAGE, "normal noise needs a float type; for integers, use random");
     if (!pattern && !value_is_literal(filling))
-        return scope_fail(scope, STATUS_USAGE, "'%s' is not one number, iota, random or normal%s", filling,
-                          strchr(filling, ',') ? "; a list takes no count, as in f32=1,2,3" : "");
-    if (!pattern && !value_parse(scope, array->type, filling, &constant))
+        return task_fail(task, STATUS_USAGE, "'%s' is not one number, iota, random or normal%s", filling,
+                         strchr(filling, ',') ? "; a list takes no count, as in f32=1,2,3" : "");
+    if (!pattern && !value_parse(task, array->type, filling, &constant))
         return false;
     for (size_t i = 0; i < array->count; i++)
         array_set(array, i, pattern ? pattern(array->type, i, &state) : constant);
     return true;
 }
 
-static bool spelling_read_counted(Scope *scope, const ValueType *type, const char *text, const char *label,
+static bool spelling_read_counted(Task *task, const ValueType *type, const char *text, const char *label,
                                   Array *array) {
     const char *filling = strchrnul(text, '=');
     uint64_t count = 0;
-    return count_parse(scope, scope_copy(scope, text, (size_t)(filling - text)), SIZE_MAX, &count) &&
-           array_create(scope, type, count, array) && (!*filling || array_fill(scope, array, filling + 1, label));
+    return count_parse(task, task_copy(task, text, (size_t)(filling - text)), SIZE_MAX, &count) &&
+           array_create(task, type, count, array) && (!*filling || array_fill(task, array, filling + 1, label));
 }
 
-bool spelling_read_list(Scope *scope, const ValueType *type, const char *text, Array *array) {
+bool spelling_read_list(Task *task, const ValueType *type, const char *text, Array *array) {
     if (pattern_named(text))
-        return scope_fail(scope, STATUS_USAGE, "%s needs a count, as in %s:1000=%s", text, type->name, text);
-    if (!array_create(scope, type, text_count(text, ',') + 1, array))
+        return task_fail(task, STATUS_USAGE, "%s needs a count, as in %s:1000=%s", text, type->name, text);
+    if (!array_create(task, type, text_count(text, ',') + 1, array))
         return false;
-    char *rest = scope_format(scope, "%s", text);
+    char *rest = task_format(task, "%s", text);
     for (size_t i = 0; rest; i++) {
         uint64_t bits = 0;
-        if (!value_parse(scope, type, text_trim(strsep(&rest, ",")), &bits))
+        if (!value_parse(task, type, text_trim(strsep(&rest, ",")), &bits))
             return false;
         array_set(array, i, bits);
     }
@@ -102,20 +102,20 @@ bool spelling_is_buffer(const char *text) {
     return strpbrk(text, MARKS) != NULL;
 }
 
-bool spelling_read(Scope *scope, Spelling spelling, Array *array) {
+bool spelling_read(Task *task, Spelling spelling, Array *array) {
     const char *mark = strpbrk(spelling.text, MARKS);
     if (!mark)
-        return scope_fail(scope, STATUS_USAGE, "'%s' is not a buffer, such as f32:1000 or @a.npy", spelling.text);
+        return task_fail(task, STATUS_USAGE, "'%s' is not a buffer, such as f32:1000 or @a.npy", spelling.text);
     const ValueType *type = NULL;
     if (spelling.text[0] != '@') {
-        type = value_type_parse(scope, scope_copy(scope, spelling.text, (size_t)(mark - spelling.text)));
+        type = value_type_parse(task, task_copy(task, spelling.text, (size_t)(mark - spelling.text)));
         if (!type)
             return false;
     }
     const char *rest = mark + 1;
     if (!type || *mark == '@')
-        return store_load(scope, spelling.file ? path_beside(scope, spelling.file, rest) : rest, type, array);
+        return store_load(task, spelling.file ? path_beside(task, spelling.file, rest) : rest, type, array);
     if (*mark == '=')
-        return spelling_read_list(scope, type, rest, array);
-    return spelling_read_counted(scope, type, rest, spelling.label, array);
+        return spelling_read_list(task, type, rest, array);
+    return spelling_read_counted(task, type, rest, spelling.label, array);
 }

@@ -11,6 +11,6 @@ typedef struct Spelling {
 
 /* Whether the text is meant as a buffer, well-formed or not. */
 bool spelling_is_buffer(const char *text);
-bool spelling_read(Scope *scope, Spelling spelling, Array *array);
+bool spelling_read(Task *task, Spelling spelling, Array *array);
 /* Reads "1,2,3". */
-bool spelling_read_list(Scope *scope, const ValueType *type, const char *text, Array *array);
+bool spelling_read_list(Task *task, const ValueType *type, const char *text, Array *array);

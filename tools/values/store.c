@@ -14,27 +14,27 @@ bool store_knows_type(const char *path) {
     return path_has_extension(path, ".npy");
 }
 
-static bool raw_read(Scope *scope, const File *file, const ValueType *type, Array *array) {
+static bool raw_read(Task *task, const File *file, const ValueType *type, Array *array) {
     if (file->size % type->size != 0)
-        return scope_fail(scope, STATUS_REJECTED, "%s has %zu bytes, which is not a whole number of %s elements",
-                          file->path, file->size, type->name);
+        return task_fail(task, STATUS_REJECTED, "%s has %zu bytes, which is not a whole number of %s elements",
+                         file->path, file->size, type->name);
     size_t count = file->size / type->size;
     *array = (Array){type, count, (unsigned char *)file->bytes, {1, {count}}};
     return true;
 }
 
-bool store_load(Scope *scope, const char *path, const ValueType *type, Array *array) {
+bool store_load(Task *task, const char *path, const ValueType *type, Array *array) {
     if (path_has_extension(path, ".npz") || path_has_extension(path, ".xlsx"))
-        return scope_fail(scope, STATUS_REJECTED, "%s is an archive; save the one array as .npy or .csv", path);
+        return task_fail(task, STATUS_REJECTED, "%s is an archive; save the one array as .npy or .csv", path);
     File file;
-    if (!file_read(scope, path, &file))
+    if (!file_read(task, path, &file))
         return false;
     if (store_knows_type(path) || (!type && npy_is_recognised(&file)))
-        return npy_read(scope, &file, array) &&
-               (!type || array_convert(scope, array, type) || scope_blame(scope, "%s", path));
+        return npy_read(task, &file, array) &&
+               (!type || array_convert(task, array, type) || task_blame(task, "%s", path));
     if (!type)
-        return scope_fail(scope, STATUS_USAGE, "only a .npy file knows its type; give one, as in f32@%s", path);
-    return path_separator(path) ? sheet_read(scope, &file, type, array) : raw_read(scope, &file, type, array);
+        return task_fail(task, STATUS_USAGE, "only a .npy file knows its type; give one, as in f32@%s", path);
+    return path_separator(path) ? sheet_read(task, &file, type, array) : raw_read(task, &file, type, array);
 }
 
 typedef struct Saving {
@@ -52,6 +52,6 @@ static void saving_write(FILE *stream, const void *content) {
         fwrite(saving->array->bytes, 1, array_size(saving->array), stream);
 }
 
-bool store_save(Scope *scope, const char *path, const Array *array) {
-    return file_write(scope, path, saving_write, &(Saving){path, array});
+bool store_save(Task *task, const char *path, const Array *array) {
+    return file_write(task, path, saving_write, &(Saving){path, array});
 }

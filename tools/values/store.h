@@ -7,5 +7,5 @@
 /* Whether the file says what type its elements have. */
 bool store_knows_type(const char *path);
 /* `type` may be NULL for a NumPy file, which is otherwise converted to it. */
-bool store_load(Scope *scope, const char *path, const ValueType *type, Array *array);
-bool store_save(Scope *scope, const char *path, const Array *array);
+bool store_load(Task *task, const char *path, const ValueType *type, Array *array);
+bool store_save(Task *task, const char *path, const Array *array);

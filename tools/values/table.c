@@ -15,9 +15,9 @@ typedef struct Lines {
     size_t count;
 } Lines;
 
-static char *utf16_decode(Scope *scope, const File *file) {
+static char *utf16_decode(Task *task, const File *file) {
     size_t in_left = file->size, out_left = 2 * file->size;
-    char *text = scope_alloc(scope, out_left + 1, 1), *in = file->bytes, *out = text;
+    char *text = task_alloc(task, out_left + 1, 1), *in = file->bytes, *out = text;
     iconv_t converter = iconv_open("UTF-8", "UTF-16");
     if ((intptr_t)converter == -1)
         return NULL;
@@ -27,9 +27,9 @@ static char *utf16_decode(Scope *scope, const File *file) {
 }
 
 /* NULL if the file is not text. */
-static char *file_decode(Scope *scope, const File *file) {
+static char *file_decode(Task *task, const File *file) {
     if (text_after(file->bytes, "\xff\xfe") || text_after(file->bytes, "\xfe\xff"))
-        return utf16_decode(scope, file);
+        return utf16_decode(task, file);
     return strlen(file->bytes) == file->size ? file_text(file) : NULL;
 }
 
@@ -52,8 +52,8 @@ static void text_simplify(char *text) {
     *out = '\0';
 }
 
-static Lines lines_split(Scope *scope, char *text) {
-    Lines lines = {scope_alloc(scope, text_count(text, '\n') + text_count(text, '\r') + 1, sizeof(char *))};
+static Lines lines_split(Task *task, char *text) {
+    Lines lines = {task_alloc(task, text_count(text, '\n') + text_count(text, '\r') + 1, sizeof(char *))};
     while (*text) {
         char *line = text, *end = text + strcspn(text, "\r\n");
         text = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
@@ -123,7 +123,7 @@ static void table_choose_separator(Table *table, Lines lines) {
 }
 
 typedef struct Reader {
-    Scope *scope;
+    Task *task;
     Table *table;
     Row row;
     size_t cells_seen; /* in this row, with the empty ones at its end */
@@ -131,7 +131,7 @@ typedef struct Reader {
 
 static void reader_add_cell(void *bytes, size_t length, void *context) {
     Reader *reader = context;
-    char *cell = text_trim(scope_copy(reader->scope, length ? bytes : "", length));
+    char *cell = text_trim(task_copy(reader->task, length ? bytes : "", length));
     if (!*cell && reader->table->separator == ' ')
         return;
     reader->row.cells[reader->cells_seen++] = cell;
@@ -148,12 +148,12 @@ static void reader_end_row(int terminator, void *context) {
     reader->row.count = reader->cells_seen = 0;
 }
 
-static bool table_split(Scope *scope, const char *path, Lines lines, Table *table) {
+static bool table_split(Task *task, const char *path, Lines lines, Table *table) {
     size_t cell_limit = lines.count;
     for (size_t i = 0; i < lines.count; i++)
         cell_limit += text_count(lines.text[i], table->separator);
-    table->rows = scope_alloc(scope, lines.count, sizeof(Row));
-    Reader reader = {scope, table, {scope_alloc(scope, cell_limit, sizeof(char *))}};
+    table->rows = task_alloc(task, lines.count, sizeof(Row));
+    Reader reader = {task, table, {task_alloc(task, cell_limit, sizeof(char *))}};
 
     struct csv_parser parser;
     csv_init(&parser, 0);
@@ -168,18 +168,18 @@ static bool table_split(Scope *scope, const char *path, Lines lines, Table *tabl
     bool is_closed = csv_fini(&parser, NULL, NULL, NULL) == 0;
     csv_free(&parser);
     if (error)
-        return scope_fail(scope, STATUS_REJECTED, "%s:%zu: %s", path, reader.row.line, csv_strerror(error));
-    return is_closed || scope_fail(scope, STATUS_REJECTED, "%s: a quotation mark is never closed", path);
+        return task_fail(task, STATUS_REJECTED, "%s:%zu: %s", path, reader.row.line, csv_strerror(error));
+    return is_closed || task_fail(task, STATUS_REJECTED, "%s: a quotation mark is never closed", path);
 }
 
-bool table_read(Scope *scope, const File *file, Table *table) {
-    char *text = file_decode(scope, file);
+bool table_read(Task *task, const File *file, Table *table) {
+    char *text = file_decode(task, file);
     if (!text)
-        return scope_fail(scope, STATUS_REJECTED, "%s is not text; for raw bytes, use another extension, such as .bin",
-                          file->path);
+        return task_fail(task, STATUS_REJECTED, "%s is not text; for raw bytes, use another extension, such as .bin",
+                         file->path);
     text_simplify(text);
-    Lines lines = lines_split(scope, text);
+    Lines lines = lines_split(task, text);
     *table = (Table){0};
     table_choose_separator(table, lines);
-    return table_split(scope, file->path, lines, table);
+    return table_split(task, file->path, lines, table);
 }

@@ -17,6 +17,6 @@ typedef struct Table {
 } Table;
 
 /* The file's bytes are used up. */
-bool table_read(Scope *scope, const File *file, Table *table);
+bool table_read(Task *task, const File *file, Table *table);
 /* Whether the text is a number in someone's notation: 1.5, 1,5, 1 500 or 1.500,25. */
 bool cell_is_numeric(const char *text);

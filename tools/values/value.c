@@ -24,11 +24,11 @@ const ValueType *value_type_named(const char *name) {
     return NULL;
 }
 
-const ValueType *value_type_parse(Scope *scope, const char *name) {
+const ValueType *value_type_parse(Task *task, const char *name) {
     const ValueType *type = value_type_named(name);
     if (type && type->kind != VALUE_UNTYPED)
         return type;
-    scope_record(scope, STATUS_USAGE, "'%s' is not a type: use u8 to u64, s8 to s64, f16, bf16, f32 or f64", name);
+    task_record(task, STATUS_USAGE, "'%s' is not a type: use u8 to u64, s8 to s64, f16, bf16, f32 or f64", name);
     return NULL;
 }
 
@@ -103,23 +103,23 @@ uint64_t value_from_number(const ValueType *type, long double number) {
 }
 
 /* Why the type cannot take the number, or NULL. */
-static const char *value_objection(Scope *scope, const ValueType *type, long double number) {
+static const char *value_objection(Task *task, const ValueType *type, long double number) {
     if (type->kind == VALUE_FLOAT) {
         bool overflows = isfinite(number) && isinf(value_to_number(type, value_from_number(type, number)));
-        return overflows ? scope_format(scope, "is too large for %s", type->name) : NULL;
+        return overflows ? task_format(task, "is too large for %s", type->name) : NULL;
     }
     if (number != truncl(number))
-        return scope_format(scope, "is not a whole number, as %s needs", type->name);
+        return task_format(task, "is not a whole number, as %s needs", type->name);
     if (number < -(long double)type_sign_bit(type) || number > (long double)type_mask(type))
-        return scope_format(scope, "does not fit %s, which takes -%" PRIu64 " to %" PRIu64, type->name,
-                            type_sign_bit(type), type_mask(type));
+        return task_format(task, "does not fit %s, which takes -%" PRIu64 " to %" PRIu64, type->name,
+                           type_sign_bit(type), type_mask(type));
     return NULL;
 }
 
-bool value_convert(Scope *scope, const ValueType *type, long double number, uint64_t *bits) {
-    const char *objection = value_objection(scope, type, number);
+bool value_convert(Task *task, const ValueType *type, long double number, uint64_t *bits) {
+    const char *objection = value_objection(task, type, number);
     if (objection)
-        return scope_fail(scope, STATUS_USAGE, "%.17Lg %s", number, objection);
+        return task_fail(task, STATUS_USAGE, "%.17Lg %s", number, objection);
     *bits = value_from_number(type, number);
     return true;
 }
@@ -180,26 +180,26 @@ static long double literal_round(const ValueType *type, const char *text, const 
     return *end == '\0' ? number : literal->number;
 }
 
-bool value_parse(Scope *scope, const ValueType *type, const char *text, uint64_t *bits) {
+bool value_parse(Task *task, const ValueType *type, const char *text, uint64_t *bits) {
     Literal literal;
     if (!literal_read(text, &literal))
-        return scope_fail(scope, STATUS_USAGE, "'%s' is not a number", text);
+        return task_fail(task, STATUS_USAGE, "'%s' is not a number", text);
     if (type->kind == VALUE_UNTYPED && literal.is_float && type->size > 1)
         type = value_type_sized(VALUE_FLOAT, type->size);
     if (literal.bits_type && type->kind != VALUE_FLOAT)
-        return scope_fail(scope, STATUS_USAGE, "%s is a float, and %s needs an integer", text, type->name);
-    const char *objection = value_objection(scope, type, literal.number);
+        return task_fail(task, STATUS_USAGE, "%s is a float, and %s needs an integer", text, type->name);
+    const char *objection = value_objection(task, type, literal.number);
     if (objection)
-        return scope_fail(scope, STATUS_USAGE, "%s %s", text, objection);
+        return task_fail(task, STATUS_USAGE, "%s %s", text, objection);
     *bits = literal.bits_type == type ? literal.bits : value_from_number(type, literal_round(type, text, &literal));
     return true;
 }
 
-bool count_parse(Scope *scope, const char *text, uint64_t limit, uint64_t *count) {
+bool count_parse(Task *task, const char *text, uint64_t limit, uint64_t *count) {
     Literal literal;
     if (!literal_read(text, &literal) || literal.bits_type || literal.number != truncl(literal.number) ||
         literal.number < 0 || literal.number > (long double)limit)
-        return scope_fail(scope, STATUS_USAGE, "'%s' is not a whole number from 0 to %" PRIu64, text, limit);
+        return task_fail(task, STATUS_USAGE, "'%s' is not a whole number from 0 to %" PRIu64, text, limit);
     *count = (uint64_t)literal.number;
     return true;
 }

@@ -1,4 +1,4 @@
-#include "tools/support/suggest.h"
+#include "tools/support/near_miss.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -24,18 +24,18 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
     return cost[a_length][b_length];
 }
 
-void suggestion_offer(Suggestion *suggestion, const char *name) {
-    size_t typed_length = strlen(suggestion->typed), name_length = strlen(name);
+void near_miss_offer(NearMiss *near_miss, const char *name) {
+    size_t typed_length = strlen(near_miss->typed), name_length = strlen(name);
     if (typed_length > LONGEST_WORD || name_length > LONGEST_WORD)
         return;
-    size_t distance = edit_distance(suggestion->typed, typed_length, name, name_length);
+    size_t distance = edit_distance(near_miss->typed, typed_length, name, name_length);
     bool is_close = distance <= (MAX(typed_length, name_length) + 1) / 3;
-    if (is_close && (!suggestion->best || distance < suggestion->distance)) {
-        suggestion->best = name;
-        suggestion->distance = distance;
+    if (is_close && (!near_miss->best || distance < near_miss->distance)) {
+        near_miss->best = name;
+        near_miss->distance = distance;
     }
 }
 
-const char *suggestion_text(Scope *scope, const Suggestion *suggestion, const char *prefix) {
-    return suggestion->best ? scope_format(scope, "; did you mean %s%s?", prefix, suggestion->best) : "";
+const char *near_miss_text(Task *task, const NearMiss *near_miss, const char *prefix) {
+    return near_miss->best ? task_format(task, "; did you mean %s%s?", prefix, near_miss->best) : "";
 }

@@ -1,4 +1,4 @@
-#include "tools/support/scope.h"
+#include "tools/support/task.h"
 
 #include <libiberty/objalloc.h>
 #include <stdio.h>
@@ -11,16 +11,16 @@ static _Noreturn void memory_exhausted(void) {
     exit(STATUS_REJECTED);
 }
 
-Scope scope_open(void) {
-    Scope scope = {.memory = objalloc_create()};
-    if (!scope.memory)
+Task task_open(void) {
+    Task task = {.memory = objalloc_create()};
+    if (!task.memory)
         memory_exhausted();
-    return scope;
+    return task;
 }
 
-void scope_close(Scope *scope) {
-    objalloc_free(scope->memory);
-    *scope = (Scope){0};
+void task_close(Task *task) {
+    objalloc_free(task->memory);
+    *task = (Task){0};
 }
 
 /* The host grants more than it has and kills us when we touch it, and a buffer is held twice, here and on the device.
@@ -30,68 +30,68 @@ static bool size_is_affordable(size_t size) {
     return size <= SURELY_AFFORDABLE || size / (size_t)sysconf(_SC_PAGESIZE) < (size_t)sysconf(_SC_PHYS_PAGES) / 2;
 }
 
-static void *scope_reserve(Scope *scope, size_t count, size_t size) {
+static void *task_reserve(Task *task, size_t count, size_t size) {
     size_t total = 0;
     if (__builtin_mul_overflow(count, size, &total) || !size_is_affordable(total))
         return NULL;
-    void *memory = objalloc_alloc(scope->memory, total);
+    void *memory = objalloc_alloc(task->memory, total);
     return memory ? memset(memory, 0, total) : NULL;
 }
 
-void *scope_alloc(Scope *scope, size_t count, size_t size) {
-    void *memory = scope_reserve(scope, count, size);
+void *task_alloc(Task *task, size_t count, size_t size) {
+    void *memory = task_reserve(task, count, size);
     if (!memory)
         memory_exhausted();
     return memory;
 }
 
-void *scope_try_alloc(Scope *scope, size_t count, size_t size) {
-    void *memory = scope_reserve(scope, count, size);
+void *task_try_alloc(Task *task, size_t count, size_t size) {
+    void *memory = task_reserve(task, count, size);
     if (!memory)
-        scope_record(scope, STATUS_REJECTED, "not enough memory for %.1f GB", (double)count * (double)size / 1e9);
+        task_record(task, STATUS_REJECTED, "not enough memory for %.1f GB", (double)count * (double)size / 1e9);
     return memory;
 }
 
-char *scope_copy(Scope *scope, const char *text, size_t length) {
-    return memcpy(scope_alloc(scope, length + 1, 1), text, length);
+char *task_copy(Task *task, const char *text, size_t length) {
+    return memcpy(task_alloc(task, length + 1, 1), text, length);
 }
 
-char *scope_take(Scope *scope, char *text) {
-    char *copy = text ? scope_copy(scope, text, strlen(text)) : NULL;
+char *task_take(Task *task, char *text) {
+    char *copy = text ? task_copy(task, text, strlen(text)) : NULL;
     free(text);
     return copy;
 }
 
-char *scope_format_list(Scope *scope, const char *format, va_list arguments) {
+char *task_format_list(Task *task, const char *format, va_list arguments) {
     char *text = NULL;
     if (vasprintf(&text, format, arguments) < 0)
         memory_exhausted();
-    return scope_take(scope, text);
+    return task_take(task, text);
 }
 
-char *scope_format(Scope *scope, const char *format, ...) {
+char *task_format(Task *task, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *text = scope_format_list(scope, format, arguments);
+    char *text = task_format_list(task, format, arguments);
     va_end(arguments);
     return text;
 }
 
-const char *scope_join(Scope *scope, const char *list, const char *item) {
+const char *task_join(Task *task, const char *list, const char *item) {
     enum { LONGEST_LIST = 2000 };
     if (!list)
         return item;
     size_t length = strlen(list);
     if (length < LONGEST_LIST)
-        return scope_format(scope, "%s, %s", list, item);
-    return strcmp(list + length - strlen("..."), "...") == 0 ? list : scope_format(scope, "%s, ...", list);
+        return task_format(task, "%s, %s", list, item);
+    return strcmp(list + length - strlen("..."), "...") == 0 ? list : task_format(task, "%s, ...", list);
 }
 
-void scope_record(Scope *scope, Status status, const char *format, ...) {
+void task_record(Task *task, Status status, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    scope->problem = scope_format_list(scope, format, arguments);
-    scope->status = status;
+    task->problem = task_format_list(task, format, arguments);
+    task->status = status;
     va_end(arguments);
 }
 
@@ -105,10 +105,10 @@ static Status status_of_error(const ptxvm_error *error) {
     }
 }
 
-bool scope_check(Scope *scope, ptxvm_error *error) {
+bool task_check(Task *task, ptxvm_error *error) {
     if (!error)
         return true;
-    scope_record(scope, status_of_error(error), "%s", error->message);
+    task_record(task, status_of_error(error), "%s", error->message);
     ptxvm_error_free(error);
     return false;
 }
