@@ -26,6 +26,7 @@ static void watch_poll(Exec *exec, const Insn *insn) {
         *watch =
             (PollWatch){seen, .window = watch->window < LONGEST_POLL_CYCLE ? 2 * watch->window + 1 : watch->window};
         exec->block->saw_change = true;
+        exec->block->is_stuck = false;
     }
 }
 

@@ -53,7 +53,6 @@ static void open_if_full(Exec *exec, unsigned number) {
             release(exec, group, number, warps);
     }
     *barrier = (Barrier){0};
-    block->saw_change = true;
 }
 
 /* Counts the votes of some warps' lanes, and returns one of the paths that they are in. */

@@ -26,6 +26,8 @@
     X(COLLECTIVE, "collective", IR_MAY_WAIT)    \
     X(BARRIER, "barrier", IR_MAY_WAIT)          \
     X(CALL, "call", IR_MAY_WAIT)                \
+    X(SPECIALISED, "", 0)                       \
+    X(SPECIALISED_WAIT, "", IR_MAY_WAIT)        \
     X(COUNT, "count", 0)                        \
     X(ENTRY, "entry", 0)                        \
     X(BRANCH, "bra", IR_ENDS_BLOCK)             \
@@ -105,6 +107,11 @@ typedef struct Meaning {
             int32_t *distances;
             uint32_t count;
         } targets;
+        /* IR_SPECIALISED and its kin: an instruction whose translation chose its handler, and made data for it. */
+        struct {
+            Handler *handler;
+            const void *data;
+        } specialised;
         const char *lacking; /* what IR_UNSUPPORTED stands for */
     };
 } Meaning;

@@ -131,7 +131,6 @@ void collectives_resolve(Exec *exec) {
             part->pc++;
         }
     }
-    exec->block->saw_change = true;
 }
 
 static bool members_are_active(const Exec *exec) {

@@ -88,6 +88,7 @@ typedef struct Block {
     uint32_t busy_barriers; /* a bit for each that a lane has reached; the others hold anything */
     uint32_t group_count, current_group;
     bool saw_change; /* a poll has seen something new since the block last found all its paths stuck */
+    bool is_stuck;   /* it was found spinning, and no poll has seen anything new since */
     char *shared;
     Group *groups;
     Barrier barriers[BARRIER_COUNT];

@@ -116,6 +116,8 @@ static Handler *emit_action(const Emitter *emitter, const Node *node, Insn *insn
         place_homes(draft, node->meaning.call->arguments, node->sources);
         place_homes(draft, node->meaning.call->results, node->dests);
         return op_call;
+    case IR_SPECIALISED:
+    case IR_SPECIALISED_WAIT: return node->meaning.specialised.handler;
     case IR_COUNT: return op_count;
     case IR_BRANCH:
     case IR_SWITCH: return emit_branch(emitter, node, insn);

@@ -61,7 +61,7 @@ void block_start(Exec *exec, Block *block, uint64_t index) {
     block->live_warps = ALL_LANES >> (WARP_SIZE - (grid->block_threads + WARP_SIZE - 1) / WARP_SIZE);
     block->busy_barriers = 0;
     block->current_group = exec_choose(exec, block->group_count);
-    block->saw_change = false;
+    block->saw_change = block->is_stuck = false;
     memset(block->shared, UNWRITTEN_BYTE, grid->shared_size);
     for (Group *group = block->groups; group < block->groups + block->group_count; group++) {
         frame_start(group->root, 0);
@@ -142,6 +142,7 @@ static BlockState get_unstuck(Exec *exec, Block *block) {
     block->saw_change = false;
     if ((has_spinners && saw_change) || release_joins(exec, block))
         return BLOCK_RUNNING;
+    block->is_stuck = true;
     return has_spinners ? BLOCK_SPINNING : BLOCK_DEADLOCKED;
 }
 

@@ -262,9 +262,10 @@ static void finish_block(Worker *worker) {
 static bool take_turn(Worker *worker) {
     Exec *exec = &worker->exec;
     uint32_t turn = start_turn(worker);
+    worker->spinning_count -= worker->resident->is_stuck;
     BlockState state = block_run(exec, worker->resident, turn);
     worker->work += (uint64_t)(turn - exec->budget);
-    worker->spinning_count = state == BLOCK_SPINNING ? worker->spinning_count + 1 : 0;
+    worker->spinning_count += state != BLOCK_DONE && worker->resident->is_stuck;
     switch (state) {
     case BLOCK_DONE: finish_block(worker); return true;
     case BLOCK_DEADLOCKED: report_deadlock(worker); return false;
@@ -277,13 +278,11 @@ static bool take_turn(Worker *worker) {
     default: enqueue(worker, dequeue(worker));
     }
     worker->busy_since_admission += turn;
-    bool all_spin = worker->spinning_count >= worker->resident_count;
+    bool all_spin = state == BLOCK_SPINNING && worker->spinning_count >= worker->resident_count;
     bool is_overdue =
         worker->resident_count < 32 && worker->busy_since_admission >> worker->resident_count >= ADMISSION_WAIT;
-    if ((all_spin || is_overdue) && !admit(worker) && all_spin && exec->grid->machine->settings.threads > 1) {
-        worker->spinning_count = 0;
+    if ((all_spin || is_overdue) && !admit(worker) && all_spin && exec->grid->machine->settings.threads > 1)
         sched_yield();
-    }
     return true;
 }
 
