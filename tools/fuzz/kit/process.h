@@ -1,0 +1,33 @@
+/* process.h: runs other programs, and code that may crash, under a time limit.
+ * - At the limit, the program is killed with all that it started. So it is if we die first. */
+#pragma once
+
+#include "tools/support/task.h"
+
+typedef enum Ending { ENDING_EXITED, ENDING_KILLED, ENDING_TIMED_OUT } Ending;
+
+typedef struct Process {
+    Ending ending;
+    int code;           /* the exit status, or the signal */
+    const char *output; /* the start of stdout and stderr together */
+    double seconds;
+} Process;
+
+static inline bool process_succeeded(const Process *process) {
+    return process->ending == ENDING_EXITED && process->code == 0;
+}
+
+/* Runs a shell command with no input. False only if no process could be started. */
+bool process_run(Task *task, const char *command, double seconds, Process *process);
+/* Calls `work` in a child process, and copies the `size` bytes at `data` back from it if it returns. */
+bool process_call(Task *task, void (*work)(void *data), void *data, size_t size, double seconds, Process *process);
+/* "exited with status 1", "was killed by SIGSEGV" or "did not finish". */
+const char *process_describe(Task *task, const Process *process);
+
+/* The word as a shell must see it. */
+const char *shell_quote(Task *task, const char *word);
+/* The command with each `placeholder`, such as "{in}", replaced by the quoted word. */
+const char *shell_fill(Task *task, const char *command, const char *placeholder, const char *word);
+
+/* Seconds on a clock that never goes back. */
+double clock_seconds(void);
