@@ -5,6 +5,6 @@ api_lib = static_library('api',
 api_include = include_directories('include')
 ptxvm_lib = shared_library('ptxvm', link_whole: api_lib, dependencies: vm_dep, soversion: '0', install: true)
 ptxvm_dep = declare_dependency(link_with: ptxvm_lib, include_directories: api_include)
-install_headers('include/ptxvm.h')
+install_headers('include/ptxvm.h', 'include/ptxvm_debug.h')
 
 subdir('cuda')
