@@ -65,10 +65,17 @@ static void readings_print(FILE *stream, const Array *array) {
     }
 }
 
+/* Compilers name a parameter after its kernel's mangled name, which tells a reader less than its position does. */
+static const char *buffer_title(Task *task, const Buffer *buffer) {
+    if (buffer->role == BUFFER_VARIABLE)
+        return name_plain(task, buffer->name);
+    bool is_mangled = buffer->index != NO_PARAMETER && text_after(buffer->name, "_Z");
+    return is_mangled ? task_format(task, "parameter %s", buffer->position) : buffer->name;
+}
+
 static void buffer_print(Task *task, FILE *stream, const Buffer *buffer) {
     const Array *array = &buffer->array;
-    terminal_print(stream, STYLE_BOLD, "%s",
-                   buffer->role == BUFFER_VARIABLE ? name_plain(task, buffer->name) : buffer->name);
+    terminal_print(stream, STYLE_BOLD, "%s", buffer_title(task, buffer));
     fprintf(stream, ": %s[%zu]", array->type->name, array->count);
     bool is_result = buffer->role == BUFFER_RESULT;
     if (array->count == 1 || ((is_result || array->count > FOLD_FROM) && array_is_uniform(array))) {
