@@ -13,12 +13,14 @@ subdir('isa')
 subdir('module')
 subdir('lanes')
 
+# Left on, these turn copies of rows into calls of memmove, and warn of loops that are rightly left scalar.
+hot_args = cc.get_supported_arguments('-fno-tree-loop-distribute-patterns', '-Wno-pass-failed')
 hot_libs = []
 foreach level, flags : cpu_levels
   hot_libs += static_library('hot_' + level,
     'exec/hot/dispatch.c', 'exec/hot/integer.c', 'exec/hot/load.c', 'exec/hot/local.c', 'exec/hot/pattern.c',
-    'exec/hot/registers.c', 'exec/hot/store.c', 'exec/hot/table.c', 'exec/hot/transfer.c', 'exec/hot/warp.c',
-    c_args: flags + ['-DCPU_LEVEL=' + level], dependencies: isa_headers, pic: true)
+    'exec/hot/registers.c', 'exec/hot/shortcuts.c', 'exec/hot/store.c', 'exec/hot/table.c', 'exec/hot/transfer.c', 'exec/hot/warp.c',
+    c_args: flags + hot_args + ['-DCPU_LEVEL=' + level], dependencies: isa_headers, pic: true)
 endforeach
 
 vm_lib = static_library('vm',
@@ -28,7 +30,7 @@ vm_lib = static_library('vm',
   'exec/services.c', 'exec/special.c',
   'lower/accesses.c', 'lower/addressing.c', 'lower/allocate.c', 'lower/calls.c', 'lower/computation.c',
   'lower/contract.c', 'lower/draft.c', 'lower/emit.c', 'lower/flow.c', 'lower/frame.c', 'lower/hoist.c',
-  'lower/liveness.c', 'lower/lower.c', 'lower/operands.c', 'lower/print.c', 'lower/simplify.c', 'lower/translate.c',
+  'lower/liveness.c', 'lower/lower.c', 'lower/operands.c', 'lower/print.c', 'lower/shortcuts.c', 'lower/simplify.c', 'lower/translate.c',
   'link/kernel.c', 'link/program.c',
   'sched/block.c', 'sched/pool.c', 'sched/report.c', 'sched/worker.c',
   link_whole: hot_libs, dependencies: [module_dep, lanes_dep, threads], pic: true)

@@ -92,7 +92,7 @@ class Handler:
         signature = f"(Signature){{{self.result}, {{{', '.join(self.sources)}}}}}"
         return f"""
 {lanes}static const Insn *run_{self.label}(Cursor *cursor, const Insn *insn) {{
-    return map_with_shortcut(cursor, insn, run_{self.label}, {signature}, lane_{self.label}, {quick});
+    return map_rows(cursor, insn, run_{self.label}, {signature}, lane_{self.label}, {quick}, 0);
 }}
 """
 

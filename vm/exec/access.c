@@ -1,6 +1,5 @@
 #include "vm/exec/access.h"
 
-#include "vm/exec/addresses.h"
 #include "vm/exec/fault.h"
 
 #include <inttypes.h>
@@ -291,14 +290,4 @@ void local_reserve(Exec *exec, uint32_t end) {
     }
     memset(group->local + filled_bytes, UNWRITTEN_BYTE, (size_t)end / 4 * group->local_pitch - filled_bytes);
     group->local_filled = end;
-}
-
-Slot *addresses_spell_out(Exec *exec, const Insn *insn) {
-    Slot *addresses = cursor_slot(&exec->cursor, SCRATCH_SLOT);
-    addresses->shape = SHAPE_ANY;
-    EACH_WARP (warp, exec->cursor.rows)
-        EACH_BIT (lane, exec->cursor.active[warp])
-            row_set(slot_own_row(addresses, CLASS_64, warp), CLASS_64, lane,
-                    access_address(exec, insn, warp * WARP_SIZE + lane));
-    return addresses;
 }

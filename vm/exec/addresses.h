@@ -3,6 +3,7 @@
 #pragma once
 
 #include "vm/exec/access.h"
+#include "vm/exec/level.h"
 
 typedef struct Addresses {
     Slot *slot;
@@ -12,21 +13,29 @@ typedef struct Addresses {
     bool is_unsigned; /* else whether its lanes are extended with zeros */
 } Addresses;
 
-/* Works out every active lane's address into the scratch slot. */
-Slot *addresses_spell_out(Exec *exec, const Insn *insn);
-
-ALWAYS_INLINE Addresses addresses_of(Exec *exec, const Insn *insn) {
+/* For an indexed instruction, the base must be uniform. `addressing` is the instruction's own, given apart so that a
+ * caller can make it a constant. */
+ALWAYS_INLINE Addresses addresses_as(const Exec *exec, const Insn *insn, Addressing addressing) {
     Slot *base = cursor_slot(&exec->cursor, insn->sources[ACCESS_BASE]);
     uint64_t offset = (uint64_t)(int64_t)insn->immediate;
-    if (insn->addressing <= ADDRESS_32)
-        return (Addresses){base, offset, 1, insn->addressing == ADDRESS_64};
-    if (UNLIKELY(!slot_is_uniform(base)))
-        return (Addresses){addresses_spell_out(exec, insn), 0, 1, true};
+    if (addressing <= ADDRESS_32)
+        return (Addresses){base, offset, 1, addressing == ADDRESS_64};
     Slot *index = cursor_slot(&exec->cursor, insn->sources[ACCESS_INDEX]);
-    if (insn->addressing == ADDRESS_INDEX_WRAPPED)
+    if (addressing == ADDRESS_INDEX_WRAPPED)
         return (Addresses){index, type_extend(TYPE_S32, row_get(base->rows, CLASS_32, 0) + offset), insn->scale};
     return (Addresses){index, row_get(base->rows, CLASS_64, 0) + offset, insn->scale, false,
-                       insn->addressing == ADDRESS_INDEX_U32};
+                       addressing == ADDRESS_INDEX_U32};
+}
+
+ALWAYS_INLINE bool has_varied_base(const Exec *exec, const Insn *insn, Addressing addressing) {
+    return addressing > ADDRESS_32 && !slot_is_uniform(cursor_slot(&exec->cursor, insn->sources[ACCESS_BASE]));
+}
+
+/* A base that turns out not to be uniform is added to its index in the scratch slot. */
+ALWAYS_INLINE Addresses addresses_of(Exec *exec, const Insn *insn) {
+    if (UNLIKELY(has_varied_base(exec, insn, insn->addressing)))
+        return (Addresses){exec->level->spell_out(&exec->cursor, insn), 0, 1, true};
+    return addresses_as(exec, insn, insn->addressing);
 }
 
 /* `is_wide` is the addresses' own, given apart so that a caller can make it a constant. */
@@ -63,4 +72,37 @@ ALWAYS_INLINE Bounds bounds_of(Region region, size_t size) {
 ALWAYS_INLINE bool bounds_allow(const Bounds *bounds, uint64_t offset, size_t size) {
     unsigned shift = (unsigned)__builtin_ctzll(size);
     return (offset >> shift | offset << (-shift & 63)) < bounds->count;
+}
+
+/* The lanes of a slot that is settled, as one array over the group: lane i is at `i & wrap`. */
+typedef struct Column {
+    void *values;
+    size_t wrap;
+} Column;
+
+ALWAYS_INLINE Column slot_column(const Slot *slot, Class class) {
+    return (Column){slot_warp_row(slot, class, 0), slot->shape & SHAPE_SPREAD ? GROUP_LANES - 1 : WARP_SIZE - 1};
+}
+
+/* Loops ask for the same set again and again, so the last list is kept. */
+ALWAYS_INLINE const LaneList *list_lanes(Exec *exec, Lanes lanes) {
+    /* For each four bits, the places of those that are set, a byte each. */
+    static const uint32_t PLACES[16] = {0,    0,      0x01,   0x0100,   0x02,   0x0200,   0x0201,   0x020100,
+                                        0x03, 0x0300, 0x0301, 0x030100, 0x0302, 0x030200, 0x030201, 0x03020100};
+    LaneList *list = &exec->listed;
+    if (lanes_equal(lanes, list->lanes))
+        return list;
+    list->lanes = lanes;
+    size_t count = 0;
+    EACH_BIT (warp, lanes_warps(lanes)) {
+        uint32_t mask = list->lanes[warp], first = (uint32_t)warp * WARP_SIZE * 0x01010101;
+        UNROLL
+        for (unsigned at = 0; at < WARP_SIZE; at += 4) {
+            uint32_t bits = mask >> at & 15, numbers = PLACES[bits] + first + at * 0x01010101;
+            memcpy(list->numbers + count, &numbers, sizeof numbers);
+            count += UINT64_C(0x4332322132212110) >> 4 * bits & 7;
+        }
+    }
+    list->count = (uint32_t)count;
+    return list;
 }

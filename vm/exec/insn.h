@@ -33,6 +33,7 @@ struct Insn {
             int32_t scale;
             Space space;
             Addressing addressing;
+            uint8_t size; /* of one lane's whole access */
         };
         struct {
             int32_t join;        /* the distance to where a branch's paths meet, or 0 if they never do */
@@ -41,7 +42,8 @@ struct Insn {
             bool leaves_at_once; /* to a `trap`, where nobody waits */
         };
     };
-    const Detail *detail; /* all that the usual course of its handler does not need */
+    const struct Mover *mover; /* of a load or store: see hot/transfer.h */
+    const Detail *detail;      /* all that the usual course of its handler does not need */
 };
 
 struct Cursor {

@@ -16,6 +16,11 @@
     X(MAD_64, "mad.64", mad, LO, PRODUCT, U64, U64, U64, U64)                \
     X(SHL_32, "shl.32", shl, NONE, SHIFT, B32, B32, U32, NONE)               \
     X(SHL_64, "shl.64", shl, NONE, SHIFT, B64, B64, U32, NONE)               \
+    X(SHR_U32, "shr.u32", shr, NONE, SCALAR, U32, U32, U32, NONE)            \
+    X(SHR_S32, "shr.s32", shr, NONE, SCALAR, S32, S32, U32, NONE)            \
+    X(SHR_U64, "shr.u64", shr, NONE, SCALAR, U64, U64, U32, NONE)            \
+    X(SHR_S64, "shr.s64", shr, NONE, SCALAR, S64, S64, U32, NONE)            \
+    X(ROTATE_64, "rotate.64", rotate, NONE, SCALAR, U64, U64, U32, NONE)     \
     X(MUL_WIDE_S32, "mul.wide.s32", mul, WIDE, PRODUCT, S64, S32, S32, NONE) \
     X(MUL_WIDE_U32, "mul.wide.u32", mul, WIDE, PRODUCT, U64, U32, U32, NONE) \
     X(WIDEN_S32, "widen.s32", same, NONE, SUM, S64, S32, NONE, NONE)         \
@@ -40,6 +45,12 @@ typedef enum __attribute__((packed)) IntegerOp {
         INTEGER_OP_COUNT
 } IntegerOp;
 
+/* f32 arithmetic whose NaNs are the host's, for results that go only where one NaN is as good as another. */
+typedef enum LooseOp { LOOSE_ADD, LOOSE_SUB, LOOSE_MUL, LOOSE_FMA } LooseOp;
+
+/* The immediate of LevelCode.compare: the outcomes that make it true. */
+enum { IF_LESS = 1, IF_EQUAL = 2, IF_GREATER = 4 };
+
 typedef struct LevelCode {
     /* Each runs exec->path until exec->outcome is set. The second counts every PTX instruction. */
     void (*run)(Exec *exec), (*run_counted)(Exec *exec);
@@ -50,8 +61,14 @@ typedef struct LevelCode {
     Handler *jump, *branch, *exit, *block_barrier;
     Handler *move_32, *move_64, *logic, *select, *compact;
     Handler *load_local, *store_local;
-    /* `count` is how many elements make up one access. */
-    Handler *(*load)(Type type, unsigned count), *(*store)(Type type, unsigned count);
+    /* `count` is how many elements make up one access. NULL where there is no mover, and the access goes lane by lane.
+     */
+    const struct Mover *(*load_mover)(Type type, unsigned count), *(*store_mover)(Type type, unsigned count);
+    Handler *(*transfer)(Addressing addressing, Space space, bool is_store);
+    /* Works out the addresses of an indexed instruction into the scratch slot. */
+    Slot *(*spell_out)(Cursor *cursor, const Insn *insn);
+    Handler *(*loose)(LooseOp op);
+    Handler *(*compare)(Type type);
     Handler *(*integer)(IntegerOp op);
     Handler *(*collective)(Action action, Mods mods);
 } LevelCode;

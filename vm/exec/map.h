@@ -53,12 +53,6 @@ ALWAYS_INLINE uint64_t map_lane(MapRow row, Type type, unsigned lane) {
     }
 }
 
-/* A function of one or two predicates works on whole masks: this is the union of the rows of its truth table. */
-ALWAYS_INLINE void map_masks(Lanes *result, const Lanes *a, const Lanes *b, LaneFn *lane) {
-    *result = (~*a & ~*b & -(uint32_t)lane(0, 0, 0, 0)) | (~*a & *b & -(uint32_t)lane(0, 1, 0, 0)) |
-              (*a & ~*b & -(uint32_t)lane(1, 0, 0, 0)) | (*a & *b & -(uint32_t)lane(1, 1, 0, 0));
-}
-
 /* Computes a row of f64 with `quick`, and stores it unless it may have a NaN: one would spread to the row's sum. */
 ALWAYS_INLINE bool map_row_quickly(void *out, Signature types, MapRow a, MapRow b, MapRow c, LaneFn *quick) {
     typedef double Doubles __attribute__((vector_size(__BIGGEST_ALIGNMENT__)));
@@ -84,9 +78,10 @@ ALWAYS_INLINE bool map_row_quickly(void *out, Signature types, MapRow a, MapRow 
 }
 
 /* `self` is the handler that this is inlined into. `quick` is NULL, or a cheaper function of up to three sources that
- * gives either the same f64 as `lane` or else a NaN. */
-ALWAYS_INLINE const Insn *map_with_shortcut(Cursor *cursor, const Insn *insn, Handler *self, Signature types,
-                                            LaneFn *lane, LaneFn *quick) {
+ * gives either the same f64 as `lane` or else a NaN. Where the types name no second source, every lane gets `scalar`.
+ */
+ALWAYS_INLINE const Insn *map_rows(Cursor *cursor, const Insn *insn, Handler *self, Signature types, LaneFn *lane,
+                                   LaneFn *quick, uint64_t scalar) {
     Type ta = types.sources[0], tb = types.sources[1], tc = types.sources[2], td = types.sources[3];
     MapSource a = map_source(cursor, insn->sources[0], ta), b = map_source(cursor, insn->sources[1], tb),
               c = map_source(cursor, insn->sources[2], tc), d = map_source(cursor, insn->sources[3], td);
@@ -96,10 +91,6 @@ ALWAYS_INLINE const Insn *map_with_shortcut(Cursor *cursor, const Insn *insn, Ha
 
     Class class = type_class(types.d);
     void *result = cursor->registers + insn->d;
-    if (class == CLASS_PRED && ta == TYPE_PRED && (tb == TYPE_PRED || tb == TYPE_NONE) && tc == TYPE_NONE) {
-        map_masks(result, a.place, tb == TYPE_PRED ? b.place : a.place, lane);
-        return insn + 1;
-    }
     uint32_t rows = shape & SHAPE_SPREAD ? cursor->rows : 1;
     if (class != CLASS_PRED)
         ((Slot *)result)->shape = shape & SHAPE_ANY;
@@ -112,7 +103,8 @@ ALWAYS_INLINE const Insn *map_with_shortcut(Cursor *cursor, const Insn *insn, Ha
             continue;
         VECTORISE
         for (unsigned i = 0; i < WARP_SIZE; i++) {
-            uint64_t value = lane(map_lane(ra, ta, i), map_lane(rb, tb, i), map_lane(rc, tc, i), map_lane(rd, td, i));
+            uint64_t second = tb == TYPE_NONE ? scalar : map_lane(rb, tb, i);
+            uint64_t value = lane(map_lane(ra, ta, i), second, map_lane(rc, tc, i), map_lane(rd, td, i));
             if (class == CLASS_64)
                 ((uint64_t *)out)[i] = value;
             else
@@ -127,5 +119,5 @@ ALWAYS_INLINE const Insn *map_with_shortcut(Cursor *cursor, const Insn *insn, Ha
 }
 
 ALWAYS_INLINE const Insn *map(Cursor *cursor, const Insn *insn, Handler *self, Signature types, LaneFn *lane) {
-    return map_with_shortcut(cursor, insn, self, types, lane, NULL);
+    return map_rows(cursor, insn, self, types, lane, NULL, 0);
 }

@@ -87,8 +87,7 @@ ALWAYS_INLINE void row_set(void *row, Class class, size_t lane, uint64_t value) 
 }
 
 ALWAYS_INLINE void row_fill(void *row, Class class, uint64_t value) {
-    for (unsigned i = 0; i < WARP_SIZE; i++)
-        row_set(row, class, i, value);
+    vectors_fill(row, class_row_bytes(class), value, class_row_bytes(class) / WARP_SIZE);
 }
 
 ALWAYS_INLINE void row_add(void *to, const void *from, Class class, uint64_t addend) {

@@ -59,6 +59,17 @@ ALWAYS_INLINE void vectors_copy(void *to, const void *from, size_t bytes) {
         ((Vector *)to)[i] = ((const Vector *)from)[i];
 }
 
+/* Fills a multiple of 32 bytes with lanes of 4 or 8. */
+ALWAYS_INLINE void vectors_fill(void *to, size_t bytes, uint64_t value, size_t lane_bytes) {
+    typedef uint64_t Wide __attribute__((vector_size(VECTOR_BYTES), aligned(1)));
+    Vector filled = lane_bytes == sizeof(uint32_t) ? (Vector){0} + (uint32_t)value : (Vector)((Wide){0} + value);
+    if (bytes < VECTOR_BYTES)
+        __builtin_memcpy(to, &filled, bytes);
+    UNROLL
+    for (size_t i = 0; i < bytes / VECTOR_BYTES; i++)
+        ((Vector *)to)[i] = filled;
+}
+
 /* Copies those of 32 lanes, each of 4 or 8 bytes, that have a bit in the mask. It may rewrite the others. */
 ALWAYS_INLINE void vectors_blend(void *to, const void *from, size_t lane_bytes, uint32_t mask) {
     const size_t per_vector = VECTOR_BYTES / lane_bytes;

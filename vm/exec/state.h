@@ -148,6 +148,13 @@ typedef enum Outcome {
 
 enum { REGION_CACHE_SIZE = 64, RECENT_REGION_COUNT = 509 };
 
+/* A set of lanes by their numbers in the group, for one loop over all of them. */
+typedef struct LaneList {
+    Lanes lanes;
+    uint32_t count;
+    uint8_t numbers[GROUP_LANES + sizeof(uint32_t)];
+} LaneList;
+
 /* One host thread's view of the launch. A Cursor is always the first member of one of these. */
 typedef struct Exec {
     Cursor cursor;
@@ -169,6 +176,8 @@ typedef struct Exec {
     Store *store;
     MemoryReader *reader;
     Fault *fault;
+    uintptr_t last_sweeps[REGION_CACHE_SIZE]; /* where each instruction last went, to prefetch where it will go next */
+    LaneList listed;
     Region recent_regions[RECENT_REGION_COUNT]; /* by address, for lanes that each have an allocation of their own */
 } Exec;
 

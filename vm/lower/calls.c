@@ -41,13 +41,13 @@ static Indices list_homes(Translator *translator, Homes *homes, const Operand *o
     return values;
 }
 
-static Node node_over(IrKind kind, Indices dests, Indices sources) {
-    return (Node){.meaning.kind = kind,
-                  .dests = dests.items,
-                  .dest_count = dests.count,
-                  .sources = sources.items,
-                  .source_count = sources.count,
-                  .join = NO_INDEX};
+static Node node_over(Draft *draft, IrKind kind, Indices dests, Indices sources) {
+    Node node = node_new(draft, kind, dests.count, sources.count);
+    for (uint32_t i = 0; i < dests.count; i++)
+        node.dests[i] = dests.items[i];
+    for (uint32_t i = 0; i < sources.count; i++)
+        node.sources[i] = sources.items[i];
+    return node;
 }
 
 /* The sources are the arguments that are values, and then the callee's address if it is in a register. */
@@ -62,7 +62,7 @@ void translate_call(Translator *translator) {
         Value pointer = read_as(translator, callee, TYPE_U64);
         VEC_PUSH(draft->scratch, sources, pointer);
     }
-    Node node = node_over(IR_CALL, dests, sources);
+    Node node = node_over(draft, IR_CALL, dests, sources);
     node.meaning.call = call;
     add_node(translator, node);
 }
@@ -78,7 +78,7 @@ void translate_entry(Translator *translator) {
 
         VEC_PUSH(draft->scratch, dests, draft->frame_pointer);
     }
-    add_node(translator, node_over(IR_ENTRY, dests, (Indices){0}));
+    add_node(translator, node_over(draft, IR_ENTRY, dests, (Indices){0}));
 }
 
 /* Each return has its own homes for the results, as the fast lowering may keep them in other slots at each. */
@@ -87,7 +87,7 @@ void translate_return(Translator *translator) {
     const Parameters *results = &draft->function->results;
     Call *call = ARENA_NEW(draft->arena, Call, 1);
     Indices sources = list_homes(translator, &call->results, results->items, results->count, USE_FORMAL);
-    Node node = node_over(draft->function->is_kernel ? IR_EXIT : IR_RETURN, (Indices){0}, sources);
+    Node node = node_over(draft, draft->function->is_kernel ? IR_EXIT : IR_RETURN, (Indices){0}, sources);
     node.meaning.call = call;
     draft->code->result_words = call->results.words;
     add_node(translator, node);

@@ -11,6 +11,10 @@ static IntegerOp integer_op(Opcode opcode, Mods mods) {
     case OPCODE_ADD: return is_wide ? INTEGER_ADD_64 : INTEGER_ADD_32;
     case OPCODE_SUB: return is_wide ? INTEGER_SUB_64 : INTEGER_SUB_32;
     case OPCODE_SHL: return is_wide ? INTEGER_SHL_64 : INTEGER_SHL_32;
+    case OPCODE_SHR:
+        if (type_is_signed(type))
+            return is_wide ? INTEGER_SHR_S64 : INTEGER_SHR_S32;
+        return is_wide ? INTEGER_SHR_U64 : INTEGER_SHR_U32;
     case OPCODE_MAD:
     case OPCODE_MUL:
         if (mods.mode == MODE_WIDE)

@@ -40,6 +40,7 @@ typedef struct Node {
     bool guard_negated;
     IntegerOp integer; /* of an IR_COMPUTE that has no LaneCode */
     Opcode opcode;     /* of one that has */
+    Handler *shortcut; /* of an IR_COMPUTE: it runs first, and may go on to the LaneCode's handler */
     Space space;
     bool is_constant_read; /* a load that cannot fault, of memory that does not change during a launch */
     bool has_signed_index;

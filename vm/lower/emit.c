@@ -45,14 +45,14 @@ static Handler *emit_computation(const Emitter *emitter, const Node *node, Detai
     detail->inner = node->meaning.lane.handler ? node->meaning.lane.handler : op_compute_by_lane;
     if (node->meaning.lane.host_rounding)
         return op_rounded;
-    return node->opcode == OPCODE_SELP && !emitter->draft->settings->is_plain ? emitter->level->select : detail->inner;
+    return node->shortcut ? node->shortcut : detail->inner;
 }
 
 static Handler *emit_access(const Emitter *emitter, const Node *node, Insn *insn, Detail *detail) {
     bool is_wide = detail->sources[ACCESS_BASE].class == CLASS_64, is_load = node->meaning.kind == IR_LOAD;
     Mods mods = node->meaning.mods;
     insn->space = node->space;
-    insn->scale = node->scale;
+    insn->scale = node->sources[ACCESS_INDEX] ? node->scale : 1;
     if (!node->sources[ACCESS_INDEX])
         insn->addressing = is_wide ? ADDRESS_64 : ADDRESS_32;
     else
@@ -63,8 +63,12 @@ static Handler *emit_access(const Emitter *emitter, const Node *node, Insn *insn
         return atomic_handler(mods);
     if (node->space == SPACE_LOCAL)
         return is_load ? emitter->level->load_local : emitter->level->store_local;
-    detail->inner = is_load ? emitter->level->load(mods.types[0], node->dest_count)
-                            : emitter->level->store(mods.types[0], node->source_count - ACCESS_VALUES);
+    uint32_t count = is_load ? node->dest_count : node->source_count - ACCESS_VALUES;
+    insn->size = (uint8_t)(count * type_size(mods.types[0]));
+    insn->mover = (is_load ? emitter->level->load_mover : emitter->level->store_mover)(mods.types[0], count);
+    detail->inner = insn->mover ? emitter->level->transfer(insn->addressing, node->space, !is_load)
+                    : is_load   ? op_load_by_lane
+                                : op_store_by_lane;
     return mods.order > ORDER_WEAK ? op_ordered : detail->inner;
 }
 

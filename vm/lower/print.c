@@ -28,9 +28,13 @@ static const void *find_slot(const void *items, size_t count, size_t item_size, 
     return NULL;
 }
 
+static const Constant *find_constant(const Code *code, SlotRef slot) {
+    return find_slot(code->constants, code->constant_count, sizeof(Constant), slot);
+}
+
 static void print_slot(const Printer *printer, SlotRef slot) {
     const Code *code = printer->code;
-    const Constant *constant = find_slot(code->constants, code->constant_count, sizeof *constant, slot);
+    const Constant *constant = find_constant(code, slot);
     const SlotRef *found = find_slot(code->slots, code->slot_count, sizeof *found, slot);
     if (slot.class == CLASS_NONE)
         fputc('_', printer->out);
@@ -54,14 +58,21 @@ static void print_access(const Printer *printer, const Insn *insn) {
     const Detail *detail = insn->detail;
     bool is_first = false;
     fputs(" [", printer->out);
-    print_slot(printer, detail->sources[ACCESS_BASE]);
+    const Constant *base = find_constant(printer->code, detail->sources[ACCESS_BASE]);
+    int64_t offset = insn->immediate;
+    if (base && detail->sources[ACCESS_INDEX].class == CLASS_NONE) {
+        fprintf(printer->out, "%#" PRIx64, base->value + (uint64_t)offset);
+        offset = 0;
+    } else {
+        print_slot(printer, detail->sources[ACCESS_BASE]);
+    }
     if (detail->sources[ACCESS_INDEX].class != CLASS_NONE) {
         fputs(" + ", printer->out);
         print_slot(printer, detail->sources[ACCESS_INDEX]);
         fprintf(printer->out, " * %d", insn->scale);
     }
-    if (insn->immediate)
-        fprintf(printer->out, " %c %lld", insn->immediate < 0 ? '-' : '+', llabs(insn->immediate));
+    if (offset)
+        fprintf(printer->out, " %c %lld", offset < 0 ? '-' : '+', llabs(offset));
     fputc(']', printer->out);
     print_slots(printer, detail->sources + ACCESS_VALUES, detail->source_count - ACCESS_VALUES, &is_first);
 }

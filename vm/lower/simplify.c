@@ -103,6 +103,8 @@ static void rewrite_operands(Facts *facts) {
                 propagate_copy(facts, node, &node->sources[i]);
             if (kind == IR_LOAD || kind == IR_STORE || kind == IR_ATOMIC)
                 fold_address(facts, node);
+            else if (kind == IR_COMPUTE)
+                fold_rotation(facts, node);
             learn_from(facts, node);
         }
     }
@@ -177,4 +179,5 @@ void simplify(Draft *draft) {
     delete_unread(&facts);
     write_through_moves(&facts);
     hoist_invariants(&facts);
+    choose_shortcuts(draft);
 }

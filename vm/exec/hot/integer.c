@@ -10,6 +10,7 @@ typedef enum Rule {
     RULE_SUM,     /* any */
     RULE_PRODUCT, /* the first or the second, if the other is uniform; and the third */
     RULE_SHIFT,   /* the first, if the second is uniform */
+    RULE_SCALAR,  /* none; but it is quicker with a uniform second source, as the two above are */
 } Rule;
 
 ALWAYS_INLINE uint64_t lane_add(Mods mods, uint64_t a, uint64_t b, MAYBE_UNUSED uint64_t c) {
@@ -26,6 +27,12 @@ ALWAYS_INLINE uint64_t lane_mad(Mods mods, uint64_t a, uint64_t b, uint64_t c) {
 }
 ALWAYS_INLINE uint64_t lane_shl(Mods mods, uint64_t a, uint64_t b, MAYBE_UNUSED uint64_t c) {
     return shift_left(mods, a, b);
+}
+ALWAYS_INLINE uint64_t lane_shr(Mods mods, uint64_t a, uint64_t b, MAYBE_UNUSED uint64_t c) {
+    return shift_right(mods, a, b);
+}
+ALWAYS_INLINE uint64_t lane_rotate(MAYBE_UNUSED Mods mods, uint64_t a, uint64_t left, MAYBE_UNUSED uint64_t c) {
+    return a << left % 64 | a >> -left % 64;
 }
 ALWAYS_INLINE uint64_t lane_same(MAYBE_UNUSED Mods mods, uint64_t a, MAYBE_UNUSED uint64_t b, MAYBE_UNUSED uint64_t c) {
     return a;
@@ -86,8 +93,15 @@ ALWAYS_INLINE const Insn *map_linear(Cursor *cursor, const Insn *insn, Handler *
     MapSource in[3] = {map_source(cursor, insn->sources[0], ta), map_source(cursor, insn->sources[1], tb),
                        map_source(cursor, insn->sources[2], tc)};
     uint32_t shape = in[0].shape | in[1].shape | in[2].shape;
-    if (rule == RULE_NONE || !(shape & SHAPE_STEPPED) || !stays_stepped(cursor, in, types, rule))
+    if (rule == RULE_NONE || rule == RULE_SCALAR || !(shape & SHAPE_STEPPED) ||
+        !stays_stepped(cursor, in, types, rule)) {
+        uint64_t scalar = first_lane(in[1], tb, 0);
+        if (rule == RULE_PRODUCT && ta == TYPE_U64 && !(in[1].shape & SHAPE_ANY))
+            return map_rows(cursor, insn, self, (Signature){types.d, {ta, TYPE_NONE, tc}}, lane, NULL, scalar);
+        if (rule >= RULE_SHIFT && !(in[1].shape & SHAPE_ANY) && scalar < type_bits(ta))
+            return map_rows(cursor, insn, self, (Signature){types.d, {ta}}, lane, NULL, scalar % type_bits(ta));
         return map(cursor, insn, self, types, lane);
+    }
     if (UNLIKELY(cursor->keep & insn->writes))
         return map_with_care(cursor, insn, self);
 

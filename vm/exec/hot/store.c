@@ -1,18 +1,21 @@
-#include "vm/exec/hot/transfer.h"
+#include "vm/exec/hot/movers.h"
 
 /* X(type, count). The rest are rare, and go lane by lane. */
+/* clang-format off */
 #define STORES(X) \
-    X(U8, 1) X(U16, 1) X(U32, 1) X(U64, 1) X(U8, 2) X(U16, 2) X(U32, 2) X(U64, 2) X(U8, 4) X(U16, 4) X(U32, 4)
+    X(U8, 1) X(U16, 1) X(U32, 1) X(U64, 1) \
+    X(U8, 2) X(U16, 2) X(U32, 2) X(U64, 2) X(U8, 4) X(U16, 4) X(U32, 4)
+/* clang-format on */
 
-#define X(type, count) TRANSFER_HANDLER(op_store_##type##_##count, TYPE_##type, count, true)
+#define X(type, count) MOVER(store_##type##_##count, TYPE_##type, count, true)
 STORES(X)
 #undef X
 
-Handler *LEVELED(store_handler)(Type type, unsigned count) {
+const Mover *LEVELED(store_mover)(Type type, unsigned count) {
 #define X(its_type, its_count)                                                 \
     if (type_size(type) == type_size(TYPE_##its_type) && count == (its_count)) \
-        return op_store_##its_type##_##its_count;
+        return &store_##its_type##_##its_count;
     STORES(X)
 #undef X
-    return op_store_by_lane;
+    return NULL;
 }

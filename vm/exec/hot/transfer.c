@@ -1,73 +1,231 @@
-/* The part of `ld` and `st` that is the same for every element: warps that are no part of one sweep. */
 #include "vm/exec/hot/transfer.h"
 
-/* Returns the rows that are left. */
-static uint32_t sweep_each_warp(Exec *exec, const Insn *insn, const Addresses *addresses, const Mover *mover,
-                                const Data *data, uint32_t rows) {
-    Sweep sweep = sweep_of(addresses);
-    uint32_t passed = 0;
-    EACH_WARP (warp, rows) {
-        uintptr_t host = sweep.host;
-        bool is_sound = sweep_check(&sweep, exec, insn, addresses, mover->element, (int64_t)warp, (int64_t)warp);
-        if (is_sound && (!passed || host == sweep.host))
-            passed |= 2U << warp;
-        else
-            sweep.host = host;
-    }
-    if (passed)
-        mover->sweep(&sweep, addresses, data, passed);
-    return rows & ~passed;
+enum { CACHE_LINE = 64 };
+
+/* Where an instruction's addresses may lie. */
+typedef enum Reach { REACH_WINDOW, REACH_GLOBAL, REACH_ANY } Reach;
+
+ALWAYS_INLINE Region region_in(Exec *exec, const Insn *insn, Reach reach, uint64_t address, bool is_store) {
+    return reach == REACH_WINDOW   ? exec->windows[insn->space]
+           : reach == REACH_GLOBAL ? *cached_region(exec, insn)
+                                   : likely_region(exec, insn, address, is_store);
 }
 
-/* Tries a warp's own addresses as a sweep, if they look as if it would move whole vectors. */
-static bool sweep_own_row(Exec *exec, const Insn *insn, const Addresses *addresses, const Mover *mover,
-                          const Data *data, size_t warp) {
+typedef struct Sweep {
+    uintptr_t host;
+    int64_t step; /* in bytes */
+    Layout layout;
+} Sweep;
+
+/* Checks all the lanes of the warps from the first of some rows to the last. The slot is regular and has its pattern.
+ */
+ALWAYS_INLINE bool plan_sweep(Sweep *sweep, Exec *exec, const Insn *insn, const Addresses *addresses, Reach reach,
+                              bool is_store, uint32_t rows) {
+    const Slot *slot = addresses->slot;
+    const RowPattern *pattern = &slot->pattern;
+    const int64_t scale = addresses->scale, size = insn->size;
+    int64_t step = 0, low = pattern->lowest, high = pattern->highest;
+    if (slot->shape & SHAPE_STEPPED) {
+        step = (int32_t)slot->step;
+        if (UNLIKELY(addresses->is_wide && step != (int64_t)slot->step))
+            return false;
+        int64_t to_first = step * (__builtin_ctz(rows) - 1), to_last = step * (30 - __builtin_clz(rows));
+        low += to_first < to_last ? to_first : to_last;
+        high += to_first < to_last ? to_last : to_first;
+    }
+    int64_t first =
+        addresses->is_wide ? (int64_t)row_get(slot->rows, CLASS_64, 0) : (int32_t)row_get(slot->rows, CLASS_32, 0);
+    if (UNLIKELY(addresses->is_wide
+                     ? pattern->is_wild
+                     : first + low < (addresses->is_unsigned ? 0 : INT32_MIN) || first + high > INT32_MAX))
+        return false;
+    uint64_t origin = addresses->base + (uint64_t)first * (uint64_t)scale, lowest = origin + (uint64_t)(low * scale);
+    Region region = region_in(exec, insn, reach, lowest, is_store);
+    int64_t stride = pattern->stride * scale;
+    sweep->host = (uintptr_t)region.host + (origin - region.base);
+    sweep->step = step * scale;
+    sweep->layout = stride == size ? (pattern->is_straight ? LAYOUT_DENSE : LAYOUT_DENSE_RUNS)
+                    : stride       ? LAYOUT_SCATTERED
+                                   : LAYOUT_SAME_RUNS;
+    return region_holds(&region, lowest, (uint64_t)((high - low) * scale + size)) &&
+           !((origin | (pattern->bits | (uint64_t)step) * (uint64_t)scale) & (uint64_t)(size - 1));
+}
+
+/* A sweep over global memory usually moves on, from one block or iteration to the next, by as much as it last did. */
+ALWAYS_INLINE void prefetch_next(Exec *exec, const Insn *insn, const Sweep *sweep, uint32_t rows) {
+    uintptr_t *last = &exec->last_sweeps[cached_region(exec, insn) - exec->regions], next = 2 * sweep->host - *last;
+    *last = sweep->host;
+    if (sweep->layout != LAYOUT_DENSE || next == sweep->host)
+        return;
+    EACH_WARP (warp, rows)
+        for (size_t line = 0; line < (size_t)insn->size * WARP_SIZE; line += CACHE_LINE)
+            __builtin_prefetch((const void *)(next + warp * (uintptr_t)sweep->step + line), 0,
+                               2); // NOLINT(performance-no-int-to-ptr)
+}
+
+ALWAYS_INLINE bool is_one_run(uint32_t mask) {
+    return !((mask + (mask & -mask)) & mask);
+}
+
+/* Moves a warp's active lanes if they are a span. */
+ALWAYS_INLINE bool try_span(Exec *exec, const Insn *insn, const Addresses *addresses, bool is_store, size_t warp) {
+    uint32_t mask = exec->cursor.active[warp];
+    size_t first = (unsigned)__builtin_ctz(mask), last = 31 - (unsigned)__builtin_clz(mask), size = insn->size;
     const void *row = addresses_row(addresses, warp);
-    int64_t span = row_distance(row, addresses->is_wide, RUN_LANES - 1) * addresses->scale;
-    if (span != (RUN_LANES - 1) * (int64_t)element_bytes(mover->element) && (span || mover->element.is_store))
+    uint64_t start = address_in_row(addresses, addresses->is_wide, row, first);
+    if (!is_one_run(mask) || address_in_row(addresses, addresses->is_wide, row, last) - start != (last - first) * size)
         return false;
-    RowPattern pattern;
-    LEVELED(find_pattern)(&pattern, row, addresses->is_wide);
-    Sweep sweep = {row, &pattern};
-    if (!sweep_check(&sweep, exec, insn, addresses, mover->element, 0, 0))
+    int32_t stride = addresses->scale == 1 ? (int32_t)size : 1;
+    uint64_t first_value = row_get(row, addresses->is_wide ? CLASS_64 : CLASS_32, first) - first * (uint64_t)stride;
+    Region region = likely_region(exec, insn, start, is_store);
+    if (stride * addresses->scale != (int64_t)size || (start & (size - 1)) ||
+        !region_holds(&region, start, (last + 1 - first) * size) ||
+        (last - first > 1 && mask & ~LEVELED(lanes_in_line)(row, addresses->is_wide, first_value, stride)))
         return false;
-    mover->sweep(&sweep, addresses, data, 2U << warp);
+    insn->mover->span(&exec->cursor, insn, warp * WARP_SIZE + first, last + 1 - first,
+                      region.host + (start - region.base));
     return true;
 }
 
-static Bounds likely_bounds(Exec *exec, const Insn *insn, const Addresses *addresses, Element element, size_t warp,
-                            uint32_t mask) {
-    uint64_t address =
-        address_in_row(addresses, addresses->is_wide, addresses_row(addresses, warp), (unsigned)__builtin_ctz(mask));
-    return bounds_of(likely_region(exec, insn, address, element.is_store), element_bytes(element));
+/* Gives some warps their own rows in a slot, and leaves its shape as it is. */
+ALWAYS_INLINE void write_out_if(bool is_needed, Slot *slot, Class class, uint32_t rows) {
+    if (is_needed && class == CLASS_64)
+        slot_write_out(slot, CLASS_64, rows);
+    else if (is_needed)
+        slot_write_out(slot, CLASS_32, rows);
 }
 
-const Insn *LEVELED(transfer_warps)(Exec *exec, const Insn *insn, const Addresses *addresses, const Mover *mover,
-                                    uint32_t rows, uint32_t whole) {
-    const Cursor *cursor = &exec->cursor;
-    Element element = mover->element;
-    Data data = data_of(cursor, insn, element);
-    bool is_regular = shape_is_regular(addresses->slot->shape);
-    if (is_regular && (rows & whole))
-        rows = (rows & ~whole) | sweep_each_warp(exec, insn, addresses, mover, &data, rows & whole);
-    if ((addresses->slot->shape & SHAPE_PENDING) && addresses->is_wide)
-        slot_write_out(addresses->slot, CLASS_64, rows);
-    else if (addresses->slot->shape & SHAPE_PENDING)
-        slot_write_out(addresses->slot, CLASS_32, rows);
-    Bounds bounds = {0};
-    EACH_WARP (warp, rows) {
-        uint32_t mask = cursor->active[warp];
-        if (!is_regular && mask == ALL_LANES && sweep_own_row(exec, insn, addresses, mover, &data, warp))
-            continue;
-        if (!bounds.count)
-            bounds = likely_bounds(exec, insn, addresses, element, warp, mask);
-        while (UNLIKELY(mask = mover->lanes(addresses, &bounds, &data, warp, mask))) {
-            if (!(element.is_store ? store_lane : load_lane)(exec, insn,
-                                                             warp * WARP_SIZE + (unsigned)__builtin_ctz(mask)))
-                return cursor->stop;
-            bounds = likely_bounds(exec, insn, addresses, element, warp, mask);
-            mask &= mask - 1;
-        }
+ALWAYS_INLINE void settle_rows(Slot *slot, Class class, uint32_t rows) {
+    write_out_if(slot->shape & SHAPE_PENDING, slot, class, rows);
+}
+
+ALWAYS_INLINE const Insn *move_list(Exec *exec, const Insn *insn, const Addresses *addresses, bool is_store,
+                                    uint32_t rows) {
+    const LaneList *list = list_lanes(exec, exec->cursor.active & lanes_of_warps(rows >> 1));
+    Column column = slot_column(addresses->slot, addresses->is_wide ? CLASS_64 : CLASS_32);
+    for (size_t next = 0; next < list->count; next++) {
+        uint64_t address =
+            address_in_row(addresses, addresses->is_wide, column.values, list->numbers[next] & column.wrap);
+        Bounds bounds = bounds_of(likely_region(exec, insn, address, is_store), insn->size);
+        next = insn->mover->listed(&exec->cursor, insn, addresses, &bounds, list, next);
+        if (UNLIKELY(next < list->count) && !(is_store ? store_lane : load_lane)(exec, insn, list->numbers[next]))
+            return exec->cursor.stop;
     }
     return insn + 1;
+}
+
+ALWAYS_INLINE bool is_local(const Exec *exec, const Insn *insn, const Addresses *addresses) {
+    if (insn->space != SPACE_GENERIC)
+        return false;
+    if (shape_is_regular(addresses->slot->shape))
+        return generic_space(address_in_row(addresses, addresses->is_wide, addresses->slot->rows, 0)) == SPACE_LOCAL;
+    return generic_space(access_address(exec, insn, lanes_first(exec->cursor.active))) == SPACE_LOCAL;
+}
+
+/* Takes all three ways in turn. */
+ALWAYS_INLINE const Insn *transfer_any(Cursor *cursor, const Insn *insn, bool is_store) {
+    Exec *exec = cursor_exec(cursor);
+    const Detail *detail = insn->detail;
+    Addresses addresses = addresses_of(exec, insn);
+    if (is_local(exec, insn, &addresses))
+        return (is_store ? LEVELED(op_store_local) : LEVELED(op_load_local))(cursor, insn);
+    uint32_t rows = cursor->rows, whole = lanes_empty_warps(~cursor->active) << 1;
+    for (uint32_t i = 0; !is_store && i < detail->dest_count; i++) {
+        Slot *dest = cursor_slot(cursor, detail->dests[i].offset);
+        bool has_own_rows = (dest->shape & (SHAPE_SPREAD | SHAPE_PENDING)) == SHAPE_SPREAD;
+        write_out_if((cursor->keep & insn->writes) && !has_own_rows, dest, detail->dests[i].class,
+                     cursor->all_rows & ~whole);
+        dest->shape = SHAPE_ANY;
+    }
+    bool is_regular = shape_is_regular(addresses.slot->shape);
+    if (is_regular && whole) {
+        Sweep sweep;
+        if (!(addresses.slot->shape & SHAPE_PATTERNED))
+            LEVELED(find_pattern)(addresses.slot, addresses.is_wide);
+        if (plan_sweep(&sweep, exec, insn, &addresses, REACH_ANY, is_store, whole)) {
+            insn->mover->sweeps[sweep.layout](cursor, insn, sweep.host, sweep.step, addresses.slot, whole);
+            if (!(rows &= ~whole))
+                return insn + 1;
+        }
+    }
+    settle_rows(addresses.slot, addresses.is_wide ? CLASS_64 : CLASS_32, rows);
+    for (uint32_t i = ACCESS_VALUES; is_store && i < detail->source_count; i++)
+        settle_rows(cursor_slot(cursor, detail->sources[i].offset), detail->sources[i].class, rows);
+    /* The first warp that is no span ends the search: scattered lanes should not pay for it in every warp. */
+    EACH_WARP (warp, is_regular ? rows : rows & whole) {
+        if (!try_span(exec, insn, &addresses, is_store, warp))
+            break;
+        rows &= ~(2U << warp);
+    }
+    return rows ? move_list(exec, insn, &addresses, is_store, rows) : insn + 1;
+}
+
+static __attribute__((noinline)) const Insn *op_load_any(Cursor *cursor, const Insn *insn) {
+    return transfer_any(cursor, insn, false);
+}
+
+static __attribute__((noinline)) const Insn *op_store_any(Cursor *cursor, const Insn *insn) {
+    return transfer_any(cursor, insn, true);
+}
+
+static __attribute__((noinline)) const Insn *find_pattern_and_retry(Cursor *cursor, const Insn *insn, Slot *slot) {
+    LEVELED(find_pattern)(slot, insn->addressing == ADDRESS_64);
+    return insn->detail->inner(cursor, insn);
+}
+
+/* The usual course: one sweep does it all. Every call in here is a tail call. */
+ALWAYS_INLINE const Insn *transfer(Cursor *cursor, const Insn *insn, Addressing addressing, Reach reach,
+                                   bool is_store) {
+    Exec *exec = cursor_exec(cursor);
+    Handler *otherwise = is_store ? op_store_any : op_load_any;
+    Addresses addresses = addresses_as(exec, insn, addressing);
+    uint32_t shape = addresses.slot->shape, rows = cursor->rows;
+    if (has_varied_base(exec, insn, addressing) || !shape_is_regular(shape) ||
+        (is_store ? lanes_empty_warps(~cursor->active) << 1 != rows : (cursor->keep & insn->writes) != 0))
+        return otherwise(cursor, insn);
+    if (!is_store && !(shape & SHAPE_ANY)) {
+        uint64_t address = address_in_row(&addresses, addresses.is_wide, addresses.slot->rows, 0);
+        Region region = region_in(exec, insn, reach, address, false);
+        if (UNLIKELY(!region_holds(&region, address, insn->size) || address & (insn->size - 1U)))
+            return otherwise(cursor, insn);
+        return insn->mover->load_uniform(cursor, insn, region.host + (address - region.base));
+    }
+    if (!(shape & SHAPE_PATTERNED))
+        return find_pattern_and_retry(cursor, insn, addresses.slot);
+    Sweep sweep;
+    if (UNLIKELY(!plan_sweep(&sweep, exec, insn, &addresses, reach, is_store, rows)))
+        return otherwise(cursor, insn);
+    if (reach == REACH_GLOBAL)
+        prefetch_next(exec, insn, &sweep, rows);
+    return insn->mover->sweeps[sweep.layout](cursor, insn, sweep.host, sweep.step, addresses.slot,
+                                             is_store || (shape & SHAPE_SPREAD) ? rows : 1);
+}
+
+/* X(addressing, reach) */
+/* clang-format off */
+#define TRANSFERS(X) \
+    X(64, WINDOW) X(32, WINDOW) X(INDEX_S32, WINDOW) X(INDEX_U32, WINDOW) X(INDEX_WRAPPED, WINDOW) \
+    X(64, GLOBAL) X(INDEX_S32, GLOBAL) X(INDEX_U32, GLOBAL) X(64, ANY) X(INDEX_S32, ANY) X(INDEX_U32, ANY)
+/* clang-format on */
+
+#define X(addressing, reach)                                                               \
+    static const Insn *op_load_##addressing##_##reach(Cursor *cursor, const Insn *insn) {  \
+        return transfer(cursor, insn, ADDRESS_##addressing, REACH_##reach, false);         \
+    }                                                                                      \
+    static const Insn *op_store_##addressing##_##reach(Cursor *cursor, const Insn *insn) { \
+        return transfer(cursor, insn, ADDRESS_##addressing, REACH_##reach, true);          \
+    }
+TRANSFERS(X)
+#undef X
+
+Handler *LEVELED(transfer_handler)(Addressing addressing, Space space, bool is_store) {
+    Reach reach = space == SPACE_GLOBAL                                          ? REACH_GLOBAL
+                  : space == SPACE_GENERIC || (is_store && space == SPACE_PARAM) ? REACH_ANY
+                                                                                 : REACH_WINDOW;
+#define X(its_addressing, its_reach)                                          \
+    if (addressing == ADDRESS_##its_addressing && reach == REACH_##its_reach) \
+        return is_store ? op_store_##its_addressing##_##its_reach : op_load_##its_addressing##_##its_reach;
+    TRANSFERS(X)
+#undef X
+    return is_store ? op_store_any : op_load_any;
 }
