@@ -41,7 +41,7 @@ void json_add_text(Task *task, json_object *object, const char *key, const char 
     json_object_object_add(object, key, json_of_text(task, text, strlen(text)));
 }
 
-static void json_add_count(json_object *object, const char *key, uint64_t count) {
+void json_add_count(json_object *object, const char *key, uint64_t count) {
     json_object_object_add(object, key, json_object_new_uint64(count));
 }
 
@@ -65,6 +65,10 @@ static json_object *json_of_element(const Array *array, size_t index) {
     return json_tokener_parse(element_format(array, index).text);
 }
 
+json_object *json_of_value(const ValueType *type, uint64_t bits) {
+    return json_of_element(&(Array){type, 1, (unsigned char *)&bits}, 0);
+}
+
 /* An object for each element would take twenty times the buffer's memory. */
 static int values_serialise(json_object *object, struct printbuf *out, int level, int flags) {
     (void)level;
@@ -79,8 +83,14 @@ static int values_serialise(json_object *object, struct printbuf *out, int level
     return has_room ? printbuf_strappend(out, "]") : -1;
 }
 
+json_object *json_of_array(const Array *array) {
+    json_object *values = json_object_new_array();
+    json_object_set_serializer(values, values_serialise, (void *)array, NULL);
+    return values;
+}
+
 json_object *json_of_buffer(Task *task, const Buffer *buffer) {
-    json_object *object = json_object_new_object(), *values = json_object_new_array();
+    json_object *object = json_object_new_object();
     if (buffer->role != BUFFER_VARIABLE && buffer->index != NO_PARAMETER)
         json_add_count(object, "index", buffer->index);
     json_add_text(task, object, "name", buffer->name);
@@ -88,8 +98,7 @@ json_object *json_of_buffer(Task *task, const Buffer *buffer) {
     json_object_object_add(object, "changed", json_object_new_boolean(buffer->is_changed));
     if (buffer->role == BUFFER_RESULT)
         json_object_object_add(object, "result", json_object_new_boolean(true));
-    json_object_set_serializer(values, values_serialise, (void *)&buffer->array, NULL);
-    json_object_object_add(object, "values", values);
+    json_object_object_add(object, "values", json_of_array(&buffer->array));
     return object;
 }
 
@@ -107,12 +116,19 @@ json_object *json_of_mismatch(Task *task, const Expectation *expectation) {
     return object;
 }
 
-static json_object *json_of_dimensions(ptxvm_dim3 dimensions) {
+json_object *json_of_dimensions(ptxvm_dim3 dimensions) {
     json_object *list = json_object_new_array();
     json_object_array_add(list, json_object_new_uint64(dimensions.x));
     json_object_array_add(list, json_object_new_uint64(dimensions.y));
     json_object_array_add(list, json_object_new_uint64(dimensions.z));
     return list;
+}
+
+void json_add_source(Task *task, json_object *object, const char *file, uint32_t line) {
+    json_object *source = json_object_new_object();
+    json_add_text(task, source, "file", file);
+    json_add_count(source, "line", line);
+    json_object_object_add(object, "source", source);
 }
 
 json_object *json_of_fault(Task *task, const ptxvm_error *error) {
@@ -126,12 +142,8 @@ json_object *json_of_fault(Task *task, const ptxvm_error *error) {
         json_add_text(task, object, "space", fault->space);
         json_add_count(object, "address", fault->address);
     }
-    if (fault->source_file) {
-        json_object *source = json_object_new_object();
-        json_add_text(task, source, "file", fault->source_file);
-        json_add_count(source, "line", fault->source_line);
-        json_object_object_add(object, "source", source);
-    }
+    if (fault->source_file)
+        json_add_source(task, object, fault->source_file, fault->source_line);
     json_add_text(task, object, "message", error->message);
     return object;
 }

@@ -28,7 +28,7 @@ unsigned terminal_width(FILE *stream) {
 }
 
 void terminal_print(FILE *stream, Style style, const char *format, ...) {
-    bool has_colour = terminal_has_colour(stream);
+    bool has_colour = style != STYLE_PLAIN && terminal_has_colour(stream);
     if (has_colour)
         fprintf(stream, "\033[%sm", style_codes[style]);
     va_list arguments;

@@ -6,7 +6,7 @@
 
 #include "tools/support/task.h"
 
-typedef enum Style { STYLE_BOLD, STYLE_DIM, STYLE_ERROR, STYLE_WARNING, STYLE_NOTE, STYLE_GOOD } Style;
+typedef enum Style { STYLE_BOLD, STYLE_DIM, STYLE_ERROR, STYLE_WARNING, STYLE_NOTE, STYLE_GOOD, STYLE_PLAIN } Style;
 
 /* Whether a person is watching the stream, on a terminal that can redraw a line. */
 bool terminal_is_interactive(FILE *stream);
