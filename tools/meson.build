@@ -13,6 +13,7 @@ tools_lib = static_library('tools',
   c_args: '-DHAVE_DECL_BASENAME=1', # or libiberty.h declares its own
   include_directories: root_include, dependencies: tools_dependencies)
 tools_dep = declare_dependency(link_with: tools_lib, include_directories: root_include, dependencies: tools_dependencies)
+subdir('debug')
 
 # `ptxvm exec` looks for the drop-in libraries relative to itself.
 relative_path = [python, '-c', 'import os.path, sys; print(os.path.relpath(*sys.argv[1:]), end="")']
