@@ -18,6 +18,7 @@ struct ptxvm_device {
     ptxvm_device_info info;
     pthread_mutex_t lock; /* for the list */
     ptxvm_module *modules;
+    _Atomic bool has_session;
 };
 
 struct ptxvm_module {
@@ -36,6 +37,16 @@ typedef struct FunctionHandle {
     ptxvm_module *module;
     uint32_t index;
 } FunctionHandle;
+
+static inline ptxvm_device *function_device(const ptxvm_function *function) {
+    return ((const FunctionHandle *)function)->module->device;
+}
+
+/* launch.c: checks a request, and fills in a zeroed launch's code and its grid, but for what launch_bind gives. */
+ptxvm_error *launch_check(const ptxvm_launch *request, Launch *launch);
+/* Gives it its workspace, and its arguments in `parameters`. If that succeeds, launch_release undoes it. */
+ptxvm_error *launch_bind(const ptxvm_launch *request, Launch *launch, char *parameters);
+void launch_release(Launch *launch);
 
 /* error.c */
 __attribute__((format(printf, 2, 3))) ptxvm_error *error_new(ptxvm_status status, const char *format, ...);

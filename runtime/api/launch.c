@@ -85,46 +85,65 @@ static Verdict pass_progress(void *context, uint64_t blocks_done, uint64_t block
     return verdict == PTXVM_STOP ? VERDICT_STOP : verdict == PTXVM_REPORT ? VERDICT_REPORT : VERDICT_GO_ON;
 }
 
-static ptxvm_error *run_checked(const ptxvm_launch *request, Kernel *kernel, const Code *code, char *parameters) {
-    ptxvm_device *device = ((const FunctionHandle *)request->kernel)->module->device;
-    Memory *memory = &device->machine.memory;
-    Launch launch = {{.machine = &device->machine,
-                      .kernel = kernel,
-                      .size = {DIM3_OF(request->grid)},
-                      .block_size = {DIM3_OF(request->block)},
-                      .block_count = volume(request->grid),
-                      .block_threads = (uint32_t)volume(request->block),
-                      .dynamic_shared_size = request->shared_size,
-                      .shared_size = (uint32_t)kernel_static_shared_size(kernel) + request->shared_size,
-                      .parameters = parameters},
-                     code};
-    if (request->cooperative &&
-        !(launch.grid.workspace = memory_alloc(memory, WORKSPACE_BYTES, ORIGIN_MODULE, "grid workspace").base))
+ptxvm_error *launch_check(const ptxvm_launch *request, Launch *launch) {
+    ptxvm_error *error = check_request(request);
+    if (error)
+        return error;
+    ptxvm_device *device = function_device(request->kernel);
+    if (device->has_session)
+        return error_new(PTXVM_INVALID_LAUNCH, "the device has a session, and runs no other launch until that is gone");
+    Kernel *kernel = function_kernel(request->kernel);
+    launch->code = kernel ? routine_code(kernel, kernel->root) : NULL;
+    if (!launch->code)
         return error_out_of_host_memory();
-    pack_arguments(request, parameters);
-    pool_run(device->pool, &launch, request->progress ? pass_progress : NULL, (void *)request);
-    if (request->cooperative)
-        memory_free(memory, launch.grid.workspace, ORIGIN_MODULE);
-    ptxvm_error *error = launch_has_failed(&launch) ? error_of_fault(&launch.fault) : NULL;
-    free(launch.fault.message);
+    launch->grid = (Grid){.machine = &device->machine,
+                          .kernel = kernel,
+                          .size = {DIM3_OF(request->grid)},
+                          .block_size = {DIM3_OF(request->block)},
+                          .block_count = volume(request->grid),
+                          .block_threads = (uint32_t)volume(request->block),
+                          .dynamic_shared_size = request->shared_size,
+                          .shared_size = (uint32_t)kernel_static_shared_size(kernel) + request->shared_size};
+    return check_resources(request, kernel, launch->code);
+}
+
+ptxvm_error *launch_bind(const ptxvm_launch *request, Launch *launch, char *parameters) {
+    Grid *grid = &launch->grid;
+    if (request->cooperative &&
+        !(grid->workspace =
+              memory_alloc(&grid->machine->memory, WORKSPACE_BYTES, ORIGIN_MODULE, "grid workspace").base))
+        return error_out_of_host_memory();
+    pack_arguments(request, grid->parameters = parameters);
+    return NULL;
+}
+
+void launch_release(Launch *launch) {
+    if (launch->grid.workspace)
+        memory_free(&launch->grid.machine->memory, launch->grid.workspace, ORIGIN_MODULE);
+    free(launch->fault.message);
+}
+
+static ptxvm_error *run_checked(const ptxvm_launch *request, Launch *launch, char *parameters) {
+    ptxvm_error *error = launch_bind(request, launch, parameters);
+    if (error)
+        return error;
+    pool_run(function_device(request->kernel)->pool, launch, request->progress ? pass_progress : NULL, (void *)request);
+    error = launch_has_failed(launch) ? error_of_fault(&launch->fault) : NULL;
+    launch_release(launch);
     return error;
 }
 
 ptxvm_error *ptxvm_run(const ptxvm_launch *launch) {
-    ptxvm_error *error = check_request(launch);
+    Launch checked = {0};
+    ptxvm_error *error = launch_check(launch, &checked);
     if (error)
         return error;
-    Kernel *kernel = function_kernel(launch->kernel);
-    const Code *code = kernel ? routine_code(kernel, kernel->root) : NULL;
-    if (!code)
-        return error_out_of_host_memory();
-    if ((error = check_resources(launch, kernel, code)))
-        return error;
     _Alignas(16) char small[SMALL_PARAMETERS];
-    char *large = kernel->parameter_size > sizeof small ? malloc(kernel->parameter_size) : NULL;
-    if (kernel->parameter_size > sizeof small && !large)
+    uint32_t size = checked.grid.kernel->parameter_size;
+    char *large = size > sizeof small ? malloc(size) : NULL;
+    if (size > sizeof small && !large)
         return error_out_of_host_memory();
-    error = run_checked(launch, kernel, code, large ? large : small);
+    error = run_checked(launch, &checked, large ? large : small);
     free(large);
     return error;
 }

@@ -44,7 +44,7 @@ PTXVM_API const char *ptxvm_space_name(ptxvm_space space);
 
 /* ---- The code ---- */
 
-/* A scalar. The parts of a vector register are named "%v.x" and so on; the halves of a .b128, "%q.lo" and "%q.hi". */
+/* A scalar. The parts of a vector register are named "%v.x" and so on, as are the low and high halves of a .b128. */
 typedef struct ptxvm_register {
     const char *name, *type; /* the type has no dot: "pred", "b32", "f64" */
     uint32_t bits;

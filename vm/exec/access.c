@@ -160,6 +160,13 @@ static void find_space(Attempt *attempt) {
         attempt->space = SPACE_LOCAL;
 }
 
+void address_resolve(Space *space, uint64_t *address) {
+    Attempt attempt = {.space = *space, .address = *address};
+    find_space(&attempt);
+    *space = attempt.space;
+    *address = attempt.address;
+}
+
 static Region global_region(Exec *exec, const Insn *insn, uint64_t address) {
     Region *cached = cached_region(exec, insn);
     if (region_holds(cached, address, 1))
@@ -188,6 +195,8 @@ Target access_resolve(Exec *exec, const Insn *insn, unsigned lane, Space space, 
         return out_of_bounds(exec, &attempt);
     if (UNLIKELY(access != ACCESS_LOAD && (attempt.space == SPACE_CONST || attempt.space == SPACE_PARAM)))
         return refuse(exec, &attempt, FAULT_OUT_OF_BOUNDS, "which is read-only", "");
+    if (UNLIKELY(exec->observer) && access != ACCESS_LOAD && attempt.space == SPACE_GLOBAL)
+        exec->observer->before_write(exec->observer, attempt.address, size);
     uint64_t offset = attempt.address - region.base;
     if (attempt.space != SPACE_LOCAL)
         return (Target){region.host + offset, 4, attempt.space};

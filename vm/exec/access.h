@@ -22,6 +22,8 @@ typedef struct Target {
 
 /* The address in the instruction's own space. */
 uint64_t access_address(const Exec *exec, const Insn *insn, unsigned lane);
+/* Turns a space and an address into those of the memory that they mean. */
+void address_resolve(Space *space, uint64_t *address);
 /* Checks an access of a power-of-two size, and faults the lane if it is wrong. */
 Target access_resolve(Exec *exec, const Insn *insn, unsigned lane, Space space, uint64_t address, uint32_t size,
                       Access access);

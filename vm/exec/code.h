@@ -149,6 +149,8 @@ typedef struct Code {
     uint32_t constant_count;
     SlotRef frame_pointer;    /* a slot for the local address of the activation's variables, if it needs one */
     const SlotRef *registers; /* in the plain lowering, the slot of each of Function.registers */
+    /* In the plain lowering, where each of the function's local and `.param` variables lies in its local memory. */
+    const uint32_t *variable_offsets;
     Homes parameters;
     uint32_t result_words;
     uint32_t local_size, local_align;

@@ -26,8 +26,7 @@ const char *fault_kind_name(FaultKind kind) {
     return (size_t)kind < sizeof NAMES / sizeof *NAMES ? NAMES[kind] : "unknown";
 }
 
-/* What no PTX instruction gave rise to is placed at the next that did, or else at the function's end. */
-static const Op *insn_op(const Code *code, const Insn *insn) {
+const Op *insn_op(const Code *code, const Insn *insn) {
     while (insn < code->insns + code->insn_count && !insn->detail->op)
         insn++;
     return insn < code->insns + code->insn_count ? insn->detail->op : NULL;
@@ -42,19 +41,22 @@ uint32_t insn_line(const Module *module, const Code *code, const Insn *insn) {
     return source_line_of(&module->source, insn_span(code, insn).offset);
 }
 
-/* The line of the user's own source: the outermost, where code was inlined. NULL if there is none. */
-static const char *insn_source(const Module *module, const Code *code, const Insn *insn, uint32_t *line) {
-    const Op *op = insn_op(code, insn);
+const char *op_source(const Module *module, const Op *op, uint32_t *line, uint32_t *column) {
     if (!op || op->loc == NO_INDEX)
         return NULL;
     const SourceLoc *loc = &module->locs.items[op->loc];
     while (loc->inlined_at != NO_INDEX)
         loc = &module->locs.items[loc->inlined_at];
     *line = loc->line;
+    *column = loc->column;
     VEC_EACH (file, module->files)
         if (file->number == loc->file && loc->line)
             return file->path;
     return NULL;
+}
+
+static const char *insn_source(const Module *module, const Code *code, const Insn *insn, uint32_t *line) {
+    return op_source(module, insn_op(code, insn), line, &(uint32_t){0});
 }
 
 void write_excerpt(FILE *out, const Module *module, const Code *code, const Insn *insn) {

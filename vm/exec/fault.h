@@ -19,6 +19,10 @@ char *text_close(Text *text);
 
 const char *fault_kind_name(FaultKind kind);
 
+/* What no PTX instruction gave rise to is placed at the next that did, or else at the function's end, which is NULL. */
+const Op *insn_op(const Code *code, const Insn *insn);
+/* The file and place in the user's own source: the outermost, where code was inlined. NULL if there is none. */
+const char *op_source(const Module *module, const Op *op, uint32_t *line, uint32_t *column);
 /* The PTX line of an instruction in a function. */
 uint32_t insn_line(const Module *module, const Code *code, const Insn *insn);
 /* Shows a PTX line, and the source line that it came from. */

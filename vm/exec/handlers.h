@@ -11,6 +11,8 @@ Handler op_rounded; /* runs Detail.inner with the host in the instruction's roun
 Handler op_special, op_activemask;
 /* Whether a special register has one value for all the time that a group serves a launch. */
 bool special_is_invariant(Special special);
+/* What a lane, numbered through exec->group, would read. */
+uint64_t special_value(const Exec *exec, Special special, unsigned element, unsigned lane);
 
 /* atomic.c */
 Handler *atomic_handler(Mods mods);

@@ -104,12 +104,24 @@ static uint32_t lane_value(Special special, unsigned lane) {
     }
 }
 
+static bool depends_on_lane(Special special) {
+    return special == SPECIAL_LANEID || (special >= SPECIAL_LANEMASK_EQ && special <= SPECIAL_LANEMASK_GT);
+}
+
+uint64_t special_value(const Exec *exec, Special special, unsigned element, unsigned lane) {
+    if (special == SPECIAL_TID)
+        return element_of(thread_id(exec->grid, exec->group, lane), element);
+    if (special == SPECIAL_WARPID)
+        return exec->group->first_warp + lane / WARP_SIZE;
+    return depends_on_lane(special) ? lane_value(special, lane % WARP_SIZE) : uniform_value(exec, special, element);
+}
+
 static void read_special(Exec *exec, Special special, unsigned element, Slot *out, Class class) {
     if (special == SPECIAL_TID && element < 3) {
         if (!exec->group->thread_ids[0])
             make_thread_ids(exec);
         slot_copy(out, exec->group->thread_ids[element], CLASS_32, exec->cursor.all_rows);
-    } else if (special == SPECIAL_LANEID || (special >= SPECIAL_LANEMASK_EQ && special <= SPECIAL_LANEMASK_GT)) {
+    } else if (depends_on_lane(special)) {
         out->shape = SHAPE_MIXED;
         for (unsigned lane = 0; lane < WARP_SIZE; lane++)
             row_set(out->rows, CLASS_32, lane, lane_value(special, lane));

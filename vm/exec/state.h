@@ -146,6 +146,16 @@ typedef enum Outcome {
     OUTCOME_FAULT,
 } Outcome;
 
+struct Exec;
+
+/* Watches a launch in the plain lowering. */
+typedef struct Observer {
+    /* Called before each PTX instruction of the running path, and again on resuming there. True pauses. */
+    bool (*pauses)(struct Observer *self, struct Exec *exec, const Insn *insn);
+    /* Called by whatever is about to write global memory, though `st`, `atom` and `red` need not. */
+    void (*before_write)(struct Observer *self, uint64_t address, uint64_t size);
+} Observer;
+
 enum { REGION_CACHE_SIZE = 64, RECENT_REGION_COUNT = 509 };
 
 /* A set of lanes by their numbers in the group, for one loop over all of them. */
@@ -178,6 +188,8 @@ typedef struct Exec {
     Fault *fault;
     uintptr_t last_sweeps[REGION_CACHE_SIZE]; /* where each instruction last went, to prefetch where it will go next */
     LaneList listed;
+    Observer *observer;                         /* or NULL */
+    Group *favourite;                           /* runs whenever it can; or NULL */
     Region recent_regions[RECENT_REGION_COUNT]; /* by address, for lanes that each have an allocation of their own */
 } Exec;
 
@@ -227,10 +239,13 @@ static inline Dim3 thread_id(const Grid *grid, const Group *group, unsigned lane
     return (Dim3){thread % grid->block_size.x, row % grid->block_size.y, row / grid->block_size.y};
 }
 
+static inline void exec_forget_regions(Exec *exec) {
+    memset(exec->regions, 0, sizeof exec->regions);
+    memset(exec->recent_regions, 0, sizeof exec->recent_regions);
+}
+
 /* Keeps the cached regions true after a free. Call it at the start of a turn, and after this thread frees. */
 static inline void exec_catch_up(Exec *exec) {
-    if (memory_catch_up(&exec->grid->machine->memory, exec->reader)) {
-        memset(exec->regions, 0, sizeof exec->regions);
-        memset(exec->recent_regions, 0, sizeof exec->recent_regions);
-    }
+    if (memory_catch_up(&exec->grid->machine->memory, exec->reader))
+        exec_forget_regions(exec);
 }

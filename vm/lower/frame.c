@@ -60,6 +60,13 @@ static void promote_parameters(Draft *draft, bool *stays) {
     }
 }
 
+static void record_offsets(const Draft *draft, uint32_t count) {
+    uint32_t *offsets = ARENA_NEW(draft->arena, uint32_t, count);
+    for (uint32_t i = 0; i < count; i++)
+        offsets[i] = draft->variables[i].offset;
+    draft->code->variable_offsets = offsets;
+}
+
 void lay_out_frame(Draft *draft) {
     const Function *function = draft->function;
     uint32_t count = function->end_variable - function->first_variable;
@@ -79,6 +86,8 @@ void lay_out_frame(Draft *draft) {
         value_info(draft, draft->frame_pointer)->is_pinned = true;
         value_info(draft, draft->frame_pointer)->is_invariant = true;
     }
-    if (!draft->settings->is_plain)
+    if (draft->settings->is_plain)
+        record_offsets(draft, count);
+    else
         promote_parameters(draft, is_kernel_parameter);
 }

@@ -235,6 +235,80 @@ bool memory_write(Memory *memory, uint64_t to, const void *from, size_t size) {
     return bytes != NULL;
 }
 
+struct HeapImage {
+    size_t count, freed_count;
+    uint64_t next_address, used, generation;
+    Allocation table[]; /* and then the bytes of each live block of the heap */
+};
+
+static bool is_live_heap(const Allocation *allocation) {
+    return allocation->origin == ORIGIN_HEAP && !allocation->freed_at;
+}
+
+HeapImage *memory_save_heap(Memory *memory, size_t *size) {
+    pthread_rwlock_rdlock(&memory->lock);
+    *size = sizeof(HeapImage) + memory->count * sizeof(Allocation) + memory->used[ORIGIN_HEAP];
+    HeapImage *image = malloc(*size);
+    if (image) {
+        *image = (HeapImage){memory->count, memory->freed_count, memory->next_address, memory->used[ORIGIN_HEAP],
+                             memory->generation};
+        char *bytes = (char *)&image->table[image->count];
+        for (size_t i = 0; i < image->count; i++) {
+            image->table[i] = memory->table[i];
+            if (is_live_heap(&image->table[i]))
+                bytes = mempcpy(bytes, image->table[i].region.host, image->table[i].region.size);
+        }
+    }
+    pthread_rwlock_unlock(&memory->lock);
+    return image;
+}
+
+static void free_table_with_heap(Allocation *table, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (is_live_heap(&table[i]))
+            host_free(table[i].region);
+    free(table);
+}
+
+/* A table with a new copy of each live block of the heap, and room for one more entry. */
+static Allocation *unpack_table(const HeapImage *image) {
+    Allocation *table = malloc((image->count + 1) * sizeof *table);
+    const char *bytes = (const char *)&image->table[image->count];
+    for (size_t i = 0; table && i < image->count; i++) {
+        table[i] = image->table[i];
+        if (!is_live_heap(&table[i]))
+            continue;
+        Region *region = &table[i].region;
+        if (!(region->host = host_alloc(region->size))) {
+            free_table_with_heap(table, i);
+            return NULL;
+        }
+        memcpy(region->host, bytes, region->size);
+        bytes += region->size;
+    }
+    return table;
+}
+
+bool memory_restore_heap(Memory *memory, const HeapImage *image) {
+    Allocation *table = unpack_table(image);
+    if (!table)
+        return false;
+    pthread_rwlock_wrlock(&memory->lock);
+    for (MemoryReader *reader = memory->readers; reader; reader = reader->next)
+        reader->generation = memory->generation;
+    release_retired(memory);
+    free_table_with_heap(memory->table, memory->count);
+    memory->table = table;
+    memory->count = image->count;
+    memory->capacity = image->count + 1;
+    memory->freed_count = image->freed_count;
+    memory->next_address = image->next_address;
+    memory->used[ORIGIN_HEAP] = image->used;
+    memory->generation = image->generation;
+    pthread_rwlock_unlock(&memory->lock);
+    return true;
+}
+
 void memory_add_reader(Memory *memory, MemoryReader *reader) {
     pthread_rwlock_wrlock(&memory->lock);
     reader->next = memory->readers;

@@ -54,6 +54,13 @@ bool memory_nearest(Memory *memory, uint64_t address, Allocation *nearest);
 bool memory_read(Memory *memory, void *to, uint64_t from, size_t size);
 bool memory_write(Memory *memory, uint64_t to, const void *from, size_t size);
 
+/* The table and the device heap's bytes, as one block from malloc; NULL if the host has no memory. */
+typedef struct HeapImage HeapImage;
+HeapImage *memory_save_heap(Memory *memory, size_t *size);
+/* Undoes each malloc, free and write to the heap since. Nothing else may have been allocated or freed meanwhile, and
+ * readers must forget their Regions. False, with nothing changed, if the host has no memory. */
+bool memory_restore_heap(Memory *memory, const HeapImage *image);
+
 void memory_add_reader(Memory *memory, MemoryReader *reader);
 void memory_remove_reader(Memory *memory, MemoryReader *reader);
 

@@ -1,6 +1,7 @@
 #include "vm/memory/store.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { LINE = 64, CHUNK_SIZE = 256 << 10 };
 
@@ -32,6 +33,36 @@ void *store_alloc(Store *store, size_t size) {
         next_chunk(store, size);
     store->current->used += size;
     return store->current->bytes + store->current->used - size;
+}
+
+static StoreChunk *next_in_use(const Store *store, const StoreChunk *chunk) {
+    return chunk == store->current ? NULL : chunk ? chunk->next : store->first;
+}
+
+/* An image is the current chunk's address, and then the length and the bytes of each chunk in use. */
+size_t store_image_size(const Store *store) {
+    size_t size = sizeof store->current;
+    for (const StoreChunk *chunk = next_in_use(store, NULL); chunk; chunk = next_in_use(store, chunk))
+        size += sizeof chunk->used + chunk->used;
+    return size;
+}
+
+void store_save(const Store *store, char *image) {
+    image = mempcpy(image, (const void *)&store->current, sizeof store->current);
+    for (const StoreChunk *chunk = next_in_use(store, NULL); chunk; chunk = next_in_use(store, chunk)) {
+        image = mempcpy(image, &chunk->used, sizeof chunk->used);
+        image = mempcpy(image, chunk->bytes, chunk->used);
+    }
+}
+
+void store_restore(Store *store, const char *image) {
+    memcpy((void *)&store->current, image, sizeof store->current);
+    image += sizeof store->current;
+    for (StoreChunk *chunk = next_in_use(store, NULL); chunk; chunk = next_in_use(store, chunk)) {
+        memcpy(&chunk->used, image, sizeof chunk->used);
+        memcpy(chunk->bytes, image + sizeof chunk->used, chunk->used);
+        image += sizeof chunk->used + chunk->used;
+    }
 }
 
 void store_reset(Store *store, size_t bytes_to_keep) {

@@ -20,5 +20,10 @@ typedef struct Store {
 
 /* Aligned to a cache line, and not cleared. */
 void *store_alloc(Store *store, size_t size);
+/* The bytes that store_save writes. */
+size_t store_image_size(const Store *store);
+void store_save(const Store *store, char *image);
+/* Returns to an image, which spoils those that were saved after it. */
+void store_restore(Store *store, const char *image);
 /* Takes everything back, and keeps about `bytes_to_keep` for next time. */
 void store_reset(Store *store, size_t bytes_to_keep);

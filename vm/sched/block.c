@@ -42,10 +42,8 @@ Block *block_new(Exec *exec, const Code *code) {
                          .warp_count = count,
                          .root = frame_new(exec, code),
                          .local_pitch = count * ROW_BYTES + (count > 1 ? SLOT_HEADER_BYTES : 0)};
-        for (uint32_t warp = 0; warp < count; warp++) {
-            uint32_t threads = grid->block_threads - (first + warp) * WARP_SIZE;
-            group->launched[warp] = threads >= WARP_SIZE ? ALL_LANES : LANE_BIT[threads] - 1;
-        }
+        for (uint32_t warp = 0; warp < count; warp++)
+            group->launched[warp] = warp_lanes(grid, first + warp);
         set_up_group(exec, group);
         first += count;
     }
@@ -54,10 +52,8 @@ Block *block_new(Exec *exec, const Code *code) {
 
 void block_start(Exec *exec, Block *block, uint64_t index) {
     const Grid *grid = exec->grid;
-    uint64_t row = index < grid->size.x ? 0 : index / grid->size.x;
     block->index = index;
-    block->id =
-        (Dim3){(uint32_t)(index - row * grid->size.x), (uint32_t)row % grid->size.y, (uint32_t)row / grid->size.y};
+    block->id = block_id(grid, index);
     block->live_warps = ALL_LANES >> (WARP_SIZE - (grid->block_threads + WARP_SIZE - 1) / WARP_SIZE);
     block->busy_barriers = 0;
     block->current_group = exec_choose(exec, block->group_count);
@@ -85,6 +81,8 @@ static Path *pick_in_group(Exec *exec, Group *group) {
 
 /* Points the exec at the next path to run, if there is one. */
 static bool pick(Exec *exec, Block *block) {
+    if (UNLIKELY(exec->favourite) && exec->favourite->block == block && pick_in_group(exec, exec->favourite))
+        block->current_group = (uint32_t)(exec->favourite - block->groups);
     for (uint32_t tried = 0; tried < block->group_count; tried++) {
         Group *group = &block->groups[block->current_group];
         Path *path = pick_in_group(exec, group);
@@ -175,7 +173,7 @@ BlockState block_run(Exec *exec, Block *block, uint32_t turn) {
     exec->block = block;
     exec->windows[SPACE_SHARED].host = exec->windows[SPACE_SHARED_CLUSTER].host = block->shared;
     while (block->live_warps) {
-        if (!pick(exec, block)) {
+        if (exec->outcome != OUTCOME_PAUSED && !pick(exec, block)) {
             BlockState state = get_unstuck(exec, block);
             if (state != BLOCK_RUNNING || exec->budget <= 0)
                 return state;

@@ -6,6 +6,17 @@
 
 #include "vm/exec/state.h"
 
+static inline Dim3 block_id(const Grid *grid, uint64_t index) {
+    uint64_t row = index < grid->size.x ? 0 : index / grid->size.x;
+    return (Dim3){(uint32_t)(index - row * grid->size.x), (uint32_t)row % grid->size.y, (uint32_t)row / grid->size.y};
+}
+
+/* The lanes that a block's warp starts with: none if it has no such warp. */
+static inline uint32_t warp_lanes(const Grid *grid, uint64_t warp) {
+    uint64_t threads = warp * WARP_SIZE < grid->block_threads ? grid->block_threads - warp * WARP_SIZE : 0;
+    return threads >= WARP_SIZE ? UINT32_MAX : (1U << threads) - 1;
+}
+
 /* A block of exec->grid, in the exec's store. It can serve any number of the grid's blocks, one after another. */
 Block *block_new(Exec *exec, const Code *code);
 void block_start(Exec *exec, Block *block, uint64_t index);
@@ -18,5 +29,6 @@ typedef enum BlockState {
     BLOCK_STOPPED, /* see exec->outcome */
 } BlockState;
 
-/* Runs a block for a turn of exec->budget. `turn` is the whole turn's length. */
+/* Runs a block for a turn of exec->budget. `turn` is the whole turn's length.
+ * After OUTCOME_PAUSED it goes on with the same path. */
 BlockState block_run(Exec *exec, Block *block, uint32_t turn);

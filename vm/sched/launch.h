@@ -1,6 +1,6 @@
 /* launch.h: a launch in progress, and a host thread that works on it.
- * - Blocks start in index order. A worker takes another only when it has none, or all of its own spin, and never holds
- *   more than its share of what an H100 could, so memory does not grow with the grid.
+ * - Blocks start in index order, unless a debugger asks for one. A worker takes another only when it has none, or all
+ * of its own spin, and never holds more than its share of what an H100 could, so memory does not grow with the grid.
  * - Of several faults, the one in the lowest block is reported. */
 #pragma once
 
@@ -21,6 +21,12 @@ typedef struct Launch {
     uint32_t blocks_described;
 } Launch;
 
+/* A block that was started before its turn. */
+typedef struct EarlyBlock {
+    struct EarlyBlock *next;
+    uint64_t index;
+} EarlyBlock;
+
 typedef struct Worker {
     Exec exec;
     Store store;
@@ -32,6 +38,9 @@ typedef struct Worker {
     uint64_t next_block, end_block; /* taken, and not yet started */
     uint64_t blocks_done, steps_reported;
     uint64_t work, busy_since_admission; /* PTX instructions, roughly */
+    uint32_t turn;                       /* the length of the one under way */
+    uint64_t favoured_until;             /* the step at which Exec.favourite lapses */
+    EarlyBlock *early;
 } Worker;
 
 /* How many blocks of a shape an H100 holds at once. */
@@ -42,6 +51,20 @@ static inline bool launch_has_failed(Launch *launch) {
 }
 
 void worker_begin(Worker *worker, Launch *launch);
-/* Works for about `instructions` PTX instructions. False once this worker has no more to do. */
+/* Works for about `instructions` PTX instructions. False once this worker has no more to do, or has paused. */
 bool worker_run(Worker *worker, uint64_t instructions);
 void worker_end(Worker *worker);
+
+static inline bool worker_is_paused(const Worker *worker) {
+    return worker->exec.outcome == OUTCOME_PAUSED;
+}
+
+/* The rest is for a launch's only worker, in the plain lowering. */
+
+bool worker_has_started(const Worker *worker, uint64_t block);
+/* NULL unless it is resident. */
+Block *worker_find_block(const Worker *worker, uint64_t index);
+/* Whether a warp of the grid has lanes that have not exited, and is resident or could be. */
+bool worker_can_favour(const Worker *worker, uint64_t block, uint32_t warp);
+/* Makes such a warp the favourite of a paused worker, and ends the pause unless that warp is the one that paused. */
+void worker_favour(Worker *worker, uint64_t block, uint32_t warp);

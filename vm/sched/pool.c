@@ -1,9 +1,9 @@
 #include "vm/sched/pool.h"
 
-#include <fenv.h>
+#include "vm/sched/host.h"
+
 #include <signal.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum {
     FIRST_SLICE = 1 << 9, /* PTX instructions between looks at the clock */
@@ -11,7 +11,6 @@ enum {
     WAKE_AFTER_NS = 10000,
     SPIN_NS = 50000, /* before the launching thread sleeps until the others end */
     PROGRESS_NS = 25000000,
-    NS_PER_SECOND = 1000000000,
 };
 
 typedef struct Helper {
@@ -34,38 +33,6 @@ struct Pool {
     _Atomic uint32_t busy;
     bool is_closing;
 };
-
-/* Round to nearest, with subnormals and no traps, whatever the host program chose. */
-#ifdef __x86_64__
-typedef unsigned FloatState;
-static FloatState float_state_enter(void) {
-    FloatState saved = _mm_getcsr();
-    if ((saved | _MM_EXCEPT_MASK) != (_MM_MASK_MASK | _MM_EXCEPT_MASK))
-        _mm_setcsr(_MM_MASK_MASK);
-    return saved;
-}
-static void float_state_restore(const FloatState *saved) {
-    if (_mm_getcsr() != *saved)
-        _mm_setcsr(*saved);
-}
-#else
-typedef fenv_t FloatState;
-static FloatState float_state_enter(void) {
-    FloatState saved;
-    fegetenv(&saved);
-    fesetenv(FE_DFL_ENV);
-    return saved;
-}
-static void float_state_restore(const FloatState *saved) {
-    fesetenv(saved);
-}
-#endif
-
-static uint64_t now_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * NS_PER_SECOND + (uint64_t)now.tv_nsec;
-}
 
 static void *zeroed(size_t size) {
     void *bytes = aligned_alloc(64, (size + 63) / 64 * 64);
@@ -215,16 +182,25 @@ static bool run_long(Pool *pool, Launch *launch, Watch *watch) {
     return !is_alone;
 }
 
-void pool_run(Pool *pool, Launch *launch, ProgressFn *progress, void *context) {
+void pool_begin(Pool *pool, Launch *launch) {
     Grid *grid = &launch->grid;
-    Watch watch = {progress, context};
     uint64_t limit = resident_block_limit(grid->block_threads, grid->shared_size);
     launch->most_resident = grid->workspace ? limit : (limit + pool->threads - 1) / pool->threads;
     launch->failed_block = UINT64_MAX;
     pthread_mutex_init(&launch->lock, NULL);
-    pthread_mutex_lock(&pool->running);
     grid->id = ++pool->launch_count;
     grid->start_time = pool->time;
+}
+
+void pool_end(Pool *pool, Launch *launch, uint64_t steps) {
+    pool->time += steps;
+    pthread_mutex_destroy(&launch->lock);
+}
+
+void pool_run(Pool *pool, Launch *launch, ProgressFn *progress, void *context) {
+    Watch watch = {progress, context};
+    pthread_mutex_lock(&pool->running);
+    pool_begin(pool, launch);
     FloatState saved = float_state_enter();
     worker_begin(&pool->own, launch);
     bool has_helpers = worker_run(&pool->own, FIRST_SLICE) && run_long(pool, launch, &watch);
@@ -232,7 +208,6 @@ void pool_run(Pool *pool, Launch *launch, ProgressFn *progress, void *context) {
     float_state_restore(&saved);
     if (has_helpers)
         wait_for_helpers(pool, launch, &watch);
-    pool->time += pool->own.exec.steps;
+    pool_end(pool, launch, pool->own.exec.steps);
     pthread_mutex_unlock(&pool->running);
-    pthread_mutex_destroy(&launch->lock);
 }

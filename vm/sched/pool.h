@@ -14,3 +14,6 @@ void pool_destroy(Pool *pool);
 
 /* Runs a launch whose grid and code are set, to its end or its fault. `progress` may be NULL. */
 void pool_run(Pool *pool, Launch *launch, ProgressFn *progress, void *context);
+/* These bracket a launch that the caller runs on a worker of its own, while the pool runs none. */
+void pool_begin(Pool *pool, Launch *launch);
+void pool_end(Pool *pool, Launch *launch, uint64_t steps);

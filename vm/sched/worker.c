@@ -17,6 +17,7 @@ enum {
     LARGEST_BATCH = 32,       /* blocks taken at once */
     ADMISSION_WAIT = 1 << 24, /* for a block that may be spinning on a plain load; doubles with each one admitted */
     MOST_DESCRIBED = 8,       /* blocks in a report */
+    FAVOUR_STEPS = 1 << 20,   /* so that a favourite that spins on a plain load does not starve the rest */
     STORE_TO_KEEP = 8 << 20,
 };
 
@@ -41,6 +42,10 @@ void worker_begin(Worker *worker, Launch *launch) {
     worker->resident = worker->spare = NULL;
     worker->resident_count = worker->spinning_count = worker->next_block = worker->end_block = 0;
     worker->blocks_done = worker->steps_reported = worker->work = worker->busy_since_admission = 0;
+    worker->early = NULL;
+    exec->observer = NULL;
+    exec->favourite = NULL;
+    exec->outcome = OUTCOME_NONE;
     exec->grid = grid;
     exec->level = level_code(settings->level);
     exec->store = &worker->store;
@@ -89,24 +94,43 @@ static Block *dequeue(Worker *worker) {
     return block;
 }
 
-/* Starts another block. It runs next, unless a seed says otherwise. */
-static bool admit(Worker *worker) {
-    Launch *launch = worker->launch;
-    if (worker->resident_count >= launch->most_resident ||
-        (worker->next_block >= worker->end_block && !take_batch(worker)) ||
-        worker->next_block > atomic_load_explicit(&launch->failed_block, memory_order_relaxed))
-        return false;
+static void bring_to_front(Worker *worker, const Block *block) {
+    while (worker->resident != block)
+        enqueue(worker, dequeue(worker));
+}
+
+/* It runs next, unless a seed says otherwise. */
+static void start_block(Worker *worker, uint64_t index) {
     Block *block = worker->spare;
     if (block)
         worker->spare = block->next;
     else
-        block = block_new(&worker->exec, launch->code);
-    block_start(&worker->exec, block, worker->next_block++);
+        block = block_new(&worker->exec, worker->launch->code);
+    block_start(&worker->exec, block, index);
     block->next = worker->resident;
     worker->last_resident = worker->resident ? worker->last_resident : block;
     worker->resident = block;
     worker->resident_count++;
     worker->busy_since_admission = 0;
+}
+
+static bool started_early(const Worker *worker, uint64_t index) {
+    const EarlyBlock *early = worker->early;
+    while (early && early->index != index)
+        early = early->next;
+    return early != NULL;
+}
+
+/* Starts the next block, if there is one and it may. */
+static bool admit(Worker *worker) {
+    Launch *launch = worker->launch;
+    do {
+        if (worker->resident_count >= launch->most_resident ||
+            (worker->next_block >= worker->end_block && !take_batch(worker)) ||
+            worker->next_block > atomic_load_explicit(&launch->failed_block, memory_order_relaxed))
+            return false;
+    } while (started_early(worker, worker->next_block++));
+    start_block(worker, worker->next_block - 1);
     return true;
 }
 
@@ -232,7 +256,16 @@ static void share_steps(Worker *worker) {
     exec->step_limit = exec->steps + (total < limit ? limit - total : 0);
 }
 
-static uint32_t start_turn(Worker *worker) {
+/* The favourite's block runs next, unless it waits for another. */
+static void heed_favourite(Worker *worker) {
+    Exec *exec = &worker->exec;
+    if (exec->steps >= worker->favoured_until || !exec->favourite->paths)
+        exec->favourite = NULL;
+    else if (!exec->favourite->block->is_stuck)
+        bring_to_front(worker, exec->favourite->block);
+}
+
+static void start_turn(Worker *worker) {
     Exec *exec = &worker->exec;
     uint32_t turn = worker->work || exec->grid->machine->settings.threads == 1 ? TURN : FIRST_TURN;
     if (exec->random) {
@@ -242,15 +275,19 @@ static uint32_t start_turn(Worker *worker) {
             enqueue(worker, dequeue(worker));
         turn = 1 + exec_choose(exec, 2U << exec_choose(exec, SEEDED_TURN_BITS));
     }
+    if (UNLIKELY(exec->favourite))
+        heed_favourite(worker);
     if (exec->grid->machine->settings.max_steps)
         share_steps(worker);
     exec_catch_up(exec);
-    exec->budget = turn;
-    return turn;
+    exec->budget = worker->turn = turn;
+    worker->spinning_count -= worker->resident->is_stuck;
 }
 
 static void finish_block(Worker *worker) {
     Block *block = dequeue(worker);
+    if (UNLIKELY(worker->exec.favourite) && worker->exec.favourite->block == block)
+        worker->exec.favourite = NULL;
     block->next = worker->spare;
     worker->spare = block;
     worker->resident_count--;
@@ -258,12 +295,15 @@ static void finish_block(Worker *worker) {
     worker->work += worker->launch->code->insn_count;
 }
 
-/* Gives the first resident block a turn. False after a fault. */
+/* Gives the first resident block a turn, or the rest of one. False after a fault or a pause. */
 static bool take_turn(Worker *worker) {
     Exec *exec = &worker->exec;
-    uint32_t turn = start_turn(worker);
-    worker->spinning_count -= worker->resident->is_stuck;
+    if (!worker_is_paused(worker))
+        start_turn(worker);
+    uint32_t turn = worker->turn;
     BlockState state = block_run(exec, worker->resident, turn);
+    if (worker_is_paused(worker))
+        return false;
     worker->work += (uint64_t)(turn - exec->budget);
     worker->spinning_count += state != BLOCK_DONE && worker->resident->is_stuck;
     switch (state) {
@@ -300,16 +340,70 @@ static bool work_until(Worker *worker, uint64_t end) {
     return true;
 }
 
+static void report_exhaustion(Worker *worker) {
+    worker->exec.outcome = OUTCOME_FAULT;
+    worker->fault = (Fault){.kind = FAULT_HOST_MEMORY,
+                            .message = strdup("the host has no memory for the registers and stacks of this launch")};
+    report_fault(worker);
+}
+
 bool worker_run(Worker *worker, uint64_t instructions) {
     if (setjmp(worker->store.exhausted)) {
-        worker->fault =
-            (Fault){.kind = FAULT_HOST_MEMORY,
-                    .message = strdup("the host has no memory for the registers and stacks of this launch")};
-        report_fault(worker);
+        report_exhaustion(worker);
         return false;
     }
     bool has_more = work_until(worker, worker->work + instructions);
     atomic_fetch_add_explicit(&worker->launch->blocks_done, worker->blocks_done, memory_order_relaxed);
     worker->blocks_done = 0;
     return has_more;
+}
+
+bool worker_has_started(const Worker *worker, uint64_t block) {
+    return block < worker->next_block || started_early(worker, block);
+}
+
+Block *worker_find_block(const Worker *worker, uint64_t index) {
+    Block *block = worker->resident;
+    while (block && block->index != index)
+        block = block->next;
+    return block;
+}
+
+bool worker_can_favour(const Worker *worker, uint64_t block, uint32_t warp) {
+    const Launch *launch = worker->launch;
+    if (block >= launch->grid.block_count || !warp_lanes(&launch->grid, warp))
+        return false;
+    if (!worker_has_started(worker, block))
+        return worker->resident_count < launch->most_resident;
+    const Block *resident = worker_find_block(worker, block);
+    return resident && resident->groups[warp].paths;
+}
+
+static void favour(Worker *worker, uint64_t index, uint32_t warp) {
+    Exec *exec = &worker->exec;
+    if (exec->block->index != index || exec->group->first_warp != warp) {
+        exec->outcome = OUTCOME_NONE;
+        worker->spinning_count += worker->resident->is_stuck;
+    }
+    if (!worker_has_started(worker, index)) {
+        EarlyBlock *early = store_alloc(&worker->store, sizeof *early);
+        *early = (EarlyBlock){worker->early, index};
+        worker->early = early;
+        start_block(worker, index);
+    }
+    Block *block = worker_find_block(worker, index);
+    if (!worker_is_paused(worker))
+        worker->spinning_count -= block->is_stuck;
+    block->is_stuck = false;
+    exec->favourite = &block->groups[warp];
+    worker->favoured_until = exec->steps + FAVOUR_STEPS;
+    for (Path *path = exec->favourite->paths; path; path = path->next)
+        path->state = path->state == PATH_SPINNING ? PATH_READY : path->state;
+}
+
+void worker_favour(Worker *worker, uint64_t block, uint32_t warp) {
+    if (setjmp(worker->store.exhausted))
+        report_exhaustion(worker);
+    else
+        favour(worker, block, warp);
 }

@@ -32,6 +32,8 @@ ALWAYS_INLINE const Insn *step(Exec *exec, const Insn *insn) {
             return exec_leave(exec, insn, OUTCOME_TURN_OVER);
         if (UNLIKELY(exec->steps >= exec->step_limit))
             return exec_leave(exec, insn, OUTCOME_OUT_OF_STEPS);
+        if (UNLIKELY(exec->observer) && exec->observer->pauses(exec->observer, exec, insn))
+            return exec_leave(exec, insn, OUTCOME_PAUSED);
         exec->budget--;
         exec->steps++;
     }
