@@ -18,7 +18,7 @@ hot_args = cc.get_supported_arguments('-fno-tree-loop-distribute-patterns', '-Wn
 hot_libs = []
 foreach level, flags : cpu_levels
   hot_libs += static_library('hot_' + level,
-    'exec/hot/dispatch.c', 'exec/hot/integer.c', 'exec/hot/load.c', 'exec/hot/local.c', 'exec/hot/pattern.c',
+    'exec/hot/counters.c', 'exec/hot/dispatch.c', 'exec/hot/integer.c', 'exec/hot/load.c', 'exec/hot/local.c', 'exec/hot/pattern.c',
     'exec/hot/registers.c', 'exec/hot/shortcuts.c', 'exec/hot/store.c', 'exec/hot/table.c', 'exec/hot/transfer.c', 'exec/hot/warp.c',
     c_args: flags + hot_args + ['-DCPU_LEVEL=' + level], dependencies: isa_headers, pic: true)
 endforeach

@@ -60,6 +60,7 @@ typedef struct LevelCode {
     Handler *guarded, *guarded_waiting;
     Handler *jump, *branch, *exit, *block_barrier;
     Handler *move_32, *move_64, *logic, *select, *compact;
+    Handler *count_in_shared, *permute;
     Handler *load_local, *store_local;
     /* `count` is how many elements make up one access. NULL where there is no mover, and the access goes lane by lane.
      */

@@ -47,7 +47,7 @@ ALWAYS_INLINE MapRow map_row(MapSource source, Type type, size_t row) {
 ALWAYS_INLINE uint64_t map_lane(MapRow row, Type type, unsigned lane) {
     switch (type_class(type)) {
     case CLASS_NONE: return 0;
-    case CLASS_PRED: return (row.mask & LANE_BIT[lane]) != 0;
+    case CLASS_PRED: return (row.mask & LANE_BIT[lane]) == LANE_BIT[lane];
     case CLASS_32: return type_extend(type, ((const uint32_t *)row.values)[lane]);
     default: return ((const uint64_t *)row.values)[lane];
     }
@@ -91,6 +91,8 @@ ALWAYS_INLINE const Insn *map_rows(Cursor *cursor, const Insn *insn, Handler *se
 
     Class class = type_class(types.d);
     void *result = cursor->registers + insn->d;
+    /* Truths are as wide as the values beside them, so that no vector has to change its width. */
+    const bool is_wide = class == CLASS_64 || (class == CLASS_PRED && type_class(ta) == CLASS_64);
     uint32_t rows = shape & SHAPE_SPREAD ? cursor->rows : 1;
     if (class != CLASS_PRED)
         ((Slot *)result)->shape = shape & SHAPE_ANY;
@@ -98,22 +100,30 @@ ALWAYS_INLINE const Insn *map_rows(Cursor *cursor, const Insn *insn, Handler *se
         size_t row = (unsigned)__builtin_ctz(rows);
         MapRow ra = map_row(a, ta, row), rb = map_row(b, tb, row), rc = map_row(c, tc, row), rd = map_row(d, td, row);
         _Alignas(64) int32_t truths[WARP_SIZE];
-        void *out = class == CLASS_PRED ? truths : slot_row(result, class, row * ROW_BYTES);
+        _Alignas(64) int64_t wide_truths[WARP_SIZE];
+        void *out = class != CLASS_PRED ? slot_row(result, class, row * ROW_BYTES)
+                    : is_wide           ? (void *)wide_truths
+                                        : truths;
         if (quick && map_row_quickly(out, types, ra, rb, rc, quick))
             continue;
         VECTORISE
         for (unsigned i = 0; i < WARP_SIZE; i++) {
             uint64_t second = tb == TYPE_NONE ? scalar : map_lane(rb, tb, i);
-            uint64_t value = lane(map_lane(ra, ta, i), second, map_lane(rc, tc, i), map_lane(rd, td, i));
-            if (class == CLASS_64)
-                ((uint64_t *)out)[i] = value;
+            uint64_t third =
+                tc == TYPE_PRED && is_wide ? (rc.mask & WIDE_LANE_BIT[i]) == WIDE_LANE_BIT[i] : map_lane(rc, tc, i);
+            uint64_t value = lane(map_lane(ra, ta, i), second, third, map_lane(rd, td, i));
+            if (is_wide)
+                ((uint64_t *)out)[i] = class == CLASS_PRED ? -value : value;
             else
                 ((uint32_t *)out)[i] = class == CLASS_PRED ? -(uint32_t)value : (uint32_t)value;
         }
-        if (class == CLASS_PRED && row == 0)
-            *(Lanes *)result = (Lanes){0} + row_signs(truths);
-        else if (class == CLASS_PRED)
-            ((uint32_t *)result)[row - 1] = row_signs(truths);
+        if (class != CLASS_PRED)
+            continue;
+        uint32_t mask = is_wide ? wide_row_signs(wide_truths) : row_signs(truths);
+        if (row == 0)
+            *(Lanes *)result = (Lanes){0} + mask;
+        else
+            ((uint32_t *)result)[row - 1] = mask;
     } while ((rows &= rows - 1));
     return insn + 1;
 }

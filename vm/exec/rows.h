@@ -44,6 +44,13 @@ ALWAYS_INLINE bool lanes_any(Lanes lanes) {
 #endif
 }
 
+ALWAYS_INLINE unsigned lanes_count(Lanes lanes) {
+    unsigned count = 0;
+    for (unsigned warp = 0; warp < GROUP_WARPS; warp += 2)
+        count += (unsigned)__builtin_popcountll(lanes[warp] | (uint64_t)lanes[warp + 1] << WARP_SIZE);
+    return count;
+}
+
 ALWAYS_INLINE bool lanes_equal(Lanes a, Lanes b) {
     return !lanes_any(a ^ b);
 }

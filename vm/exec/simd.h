@@ -15,10 +15,13 @@
 #define VECTORISE _Pragma("GCC ivdep")
 #endif
 
-static const _Alignas(64) uint32_t LANE_BIT[WARP_SIZE] = {
-    1U << 0,  1U << 1,  1U << 2,  1U << 3,  1U << 4,  1U << 5,  1U << 6,  1U << 7,  1U << 8,  1U << 9,  1U << 10,
-    1U << 11, 1U << 12, 1U << 13, 1U << 14, 1U << 15, 1U << 16, 1U << 17, 1U << 18, 1U << 19, 1U << 20, 1U << 21,
-    1U << 22, 1U << 23, 1U << 24, 1U << 25, 1U << 26, 1U << 27, 1U << 28, 1U << 29, 1U << 30, 1U << 31};
+#define FOUR_BITS(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
+#define ALL_BITS \
+    FOUR_BITS(0), FOUR_BITS(4), FOUR_BITS(8), FOUR_BITS(12), FOUR_BITS(16), FOUR_BITS(20), FOUR_BITS(24), FOUR_BITS(28)
+static const _Alignas(64) uint32_t LANE_BIT[WARP_SIZE] = {ALL_BITS};
+static const _Alignas(64) uint64_t WIDE_LANE_BIT[WARP_SIZE] = {ALL_BITS};
+#undef ALL_BITS
+#undef FOUR_BITS
 
 /* The sign bits of a row, as a mask. */
 ALWAYS_INLINE uint32_t row_signs(const int32_t row[WARP_SIZE]) {
@@ -32,6 +35,22 @@ ALWAYS_INLINE uint32_t row_signs(const int32_t row[WARP_SIZE]) {
 #elif defined(__SSE2__)
     for (unsigned i = 0; i < WARP_SIZE; i += 4)
         mask |= (uint32_t)_mm_movemask_ps(_mm_loadu_ps((const float *)row + i)) << i;
+#else
+    for (unsigned i = 0; i < WARP_SIZE; i++)
+        mask |= row[i] < 0 ? LANE_BIT[i] : 0;
+#endif
+    return mask;
+}
+
+/* The same for a row of 8-byte lanes. */
+ALWAYS_INLINE uint32_t wide_row_signs(const int64_t row[WARP_SIZE]) {
+    uint32_t mask = 0;
+#if defined(__AVX512DQ__)
+    for (unsigned i = 0; i < WARP_SIZE; i += 8)
+        mask |= (uint32_t)_mm512_movepi64_mask(_mm512_loadu_si512(row + i)) << i;
+#elif defined(__AVX2__)
+    for (unsigned i = 0; i < WARP_SIZE; i += 4)
+        mask |= (uint32_t)_mm256_movemask_pd(_mm256_loadu_pd((const double *)row + i)) << i;
 #else
     for (unsigned i = 0; i < WARP_SIZE; i++)
         mask |= row[i] < 0 ? LANE_BIT[i] : 0;
@@ -54,6 +73,8 @@ typedef uint32_t Vector __attribute__((vector_size(VECTOR_BYTES), aligned(1)));
 
 /* Left to itself, a compiler may copy in narrower pieces or call memcpy. */
 ALWAYS_INLINE void vectors_copy(void *to, const void *from, size_t bytes) {
+    if (bytes < VECTOR_BYTES)
+        __builtin_memcpy(to, from, bytes);
     UNROLL
     for (size_t i = 0; i < bytes / VECTOR_BYTES; i++)
         ((Vector *)to)[i] = ((const Vector *)from)[i];
@@ -111,5 +132,19 @@ ALWAYS_INLINE void row_permute(uint32_t *out, const uint32_t *values, const uint
 #else
     for (unsigned i = 0; i < WARP_SIZE; i++)
         out[i] = values[from[i]];
+#endif
+}
+
+/* Extends eight elements of 1 or 2 bytes to lanes of 4. */
+ALWAYS_INLINE void run_widen(uint32_t *to, const void *from, size_t size, bool is_signed) {
+#ifdef __AVX2__
+    __m128i narrow = size == 1 ? _mm_loadl_epi64(from) : _mm_loadu_si128(from);
+    __m256i wide = size == 1 ? (is_signed ? _mm256_cvtepi8_epi32(narrow) : _mm256_cvtepu8_epi32(narrow))
+                             : (is_signed ? _mm256_cvtepi16_epi32(narrow) : _mm256_cvtepu16_epi32(narrow));
+    _mm256_storeu_si256((__m256i *)to, wide);
+#else
+    for (unsigned i = 0; i < 8; i++)
+        to[i] = size == 1 ? (uint32_t)type_extend(is_signed ? TYPE_S8 : TYPE_U8, ((const uint8_t *)from)[i])
+                          : (uint32_t)type_extend(is_signed ? TYPE_S16 : TYPE_U16, ((const uint16_t *)from)[i]);
 #endif
 }

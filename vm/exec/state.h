@@ -162,7 +162,7 @@ enum { REGION_CACHE_SIZE = 64, RECENT_REGION_COUNT = 509 };
 typedef struct LaneList {
     Lanes lanes;
     uint32_t count;
-    uint8_t numbers[GROUP_LANES + sizeof(uint32_t)];
+    uint8_t numbers[GROUP_LANES + sizeof(uint64_t)];
 } LaneList;
 
 /* One host thread's view of the launch. A Cursor is always the first member of one of these. */

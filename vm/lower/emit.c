@@ -59,8 +59,13 @@ static Handler *emit_access(const Emitter *emitter, const Node *node, Insn *insn
         insn->addressing = !is_wide                 ? ADDRESS_INDEX_WRAPPED
                            : node->has_signed_index ? ADDRESS_INDEX_S32
                                                     : ADDRESS_INDEX_U32;
-    if (node->meaning.kind == IR_ATOMIC)
-        return atomic_handler(mods);
+    if (node->meaning.kind == IR_ATOMIC) {
+        bool counts = node->space == SPACE_SHARED && mods.combine == COMBINE_ADD && !node->dest_count &&
+                      (mods.types[0] == TYPE_U32 || mods.types[0] == TYPE_S32);
+        insn->size = (uint8_t)type_size(mods.types[0]);
+        detail->inner = atomic_handler(mods);
+        return counts ? emitter->level->count_in_shared : detail->inner;
+    }
     if (node->space == SPACE_LOCAL)
         return is_load ? emitter->level->load_local : emitter->level->store_local;
     uint32_t count = is_load ? node->dest_count : node->source_count - ACCESS_VALUES;

@@ -43,8 +43,8 @@ static inline bool node_is_pure(const Node *node) {
 
 /* Folds the arithmetic that gives a memory instruction its address into the instruction. */
 void fold_address(const Facts *facts, Node *node);
-/* Replaces two shifts and what joins them by a rotation. */
-void fold_rotation(const Facts *facts, Node *node);
+/* Replaces a computation by a simpler one, where what gave its sources allows. */
+void fold_computation(const Facts *facts, Node *node);
 /* Gives computations the handlers that do less where their operands or their readers allow. */
 void choose_shortcuts(Draft *draft);
 /* Moves invariant nodes before the entry. */

@@ -9,7 +9,14 @@ static const Node *shifted(const Facts *facts, const Node *reader, Value value, 
     return is_shift && facts_unchanged(facts, node->sources[0], node, reader) ? node : NULL;
 }
 
-void fold_rotation(const Facts *facts, Node *node) {
+static void replace(Node *node, Node with) {
+    with.op = node->op;
+    with.guard = node->guard;
+    with.guard_negated = node->guard_negated;
+    *node = with;
+}
+
+static void fold_rotation(const Facts *facts, Node *node) {
     bool joins_bits = node->integer == INTEGER_ADD_64 ||
                       (!node->integer && (node->opcode == OPCODE_OR || node->opcode == OPCODE_XOR));
     for (unsigned i = 0; joins_bits && i < 2; i++) {
@@ -19,15 +26,49 @@ void fold_rotation(const Facts *facts, Node *node) {
             value_info(facts->draft, left->sources[1])->constant +
                     value_info(facts->draft, right->sources[1])->constant ==
                 64) {
-            Node rotation = node_integer(facts->draft, INTEGER_ROTATE_64, node->dests[0], left->sources[0],
-                                         left->sources[1], NO_VALUE);
-            rotation.op = node->op;
-            rotation.guard = node->guard;
-            rotation.guard_negated = node->guard_negated;
-            *node = rotation;
+            replace(node, node_integer(facts->draft, INTEGER_ROTATE_64, node->dests[0], left->sources[0],
+                                       left->sources[1], NO_VALUE));
             return;
         }
     }
+}
+
+/* The bits that may be set in the whole of a value's 32-bit lanes. */
+static uint32_t possible_bits(const Facts *facts, Value value) {
+    const ValueInfo *info = value_info(facts->draft, value);
+    const Node *load = facts_writer(facts, value);
+    if (info->is_constant)
+        return (uint32_t)info->constant;
+    Type type = load && load->meaning.kind == IR_LOAD ? load->meaning.mods.types[0] : TYPE_U32;
+    return type_is_signed(type) ? UINT32_MAX : (uint32_t)type_extend(type, UINT32_MAX);
+}
+
+/* A narrow load has cleared the high bits already, so the extensions and masks that compilers put after it are moves.
+ */
+static void fold_extension(const Facts *facts, Node *node) {
+    Draft *draft = facts->draft;
+    Mods mods = node->meaning.mods;
+    if (node->integer || mods.flags || value_class(draft, node->dests[0]) != CLASS_32 ||
+        value_class(draft, node->sources[0]) != CLASS_32)
+        return;
+    uint32_t bits = possible_bits(facts, node->sources[0]);
+    bool is_same = false;
+    if (node->opcode == OPCODE_CVT && !type_is_float(mods.types[0]) && !type_is_float(mods.types[1]))
+        is_same = type_extend(mods.types[0], type_extend(mods.types[1], bits)) == bits && bits <= UINT16_MAX &&
+                  !(bits & (bits + 1));
+    else if (node->opcode == OPCODE_AND && value_info(draft, node->sources[1])->is_constant)
+        is_same = !(bits & ~possible_bits(facts, node->sources[1]));
+    if (is_same)
+        replace(node, node_move(draft, node->dests[0], node->sources[0]));
+    else if (node->opcode == OPCODE_MUL && mods.mode == MODE_WIDE && mods.types[0] == TYPE_U16 &&
+             (bits | possible_bits(facts, node->sources[1])) <= UINT16_MAX)
+        replace(node,
+                node_integer(draft, INTEGER_MUL_32, node->dests[0], node->sources[0], node->sources[1], NO_VALUE));
+}
+
+void fold_computation(const Facts *facts, Node *node) {
+    fold_extension(facts, node);
+    fold_rotation(facts, node);
 }
 
 static bool is_f32(const Node *node) {
@@ -90,6 +131,11 @@ void choose_shortcuts(Draft *draft) {
                    !type_is_float(type)) {
             node->shortcut = level->compare(type);
             node->immediate = outcomes_of(node);
+        } else if (node->opcode == OPCODE_PRMT) {
+            const ValueInfo *selector = value_info(draft, node->sources[2]);
+            bool is_plain = !node->meaning.mods.mode && selector->is_constant && !(selector->constant & 0x8888);
+            node->shortcut = is_plain ? level->permute : NULL;
+            node->immediate = (int32_t)selector->constant;
         } else if (!shows_payload[node->dests[0]]) {
             node->shortcut = loose_handler(level, node);
         }

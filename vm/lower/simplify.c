@@ -104,7 +104,7 @@ static void rewrite_operands(Facts *facts) {
             if (kind == IR_LOAD || kind == IR_STORE || kind == IR_ATOMIC)
                 fold_address(facts, node);
             else if (kind == IR_COMPUTE)
-                fold_rotation(facts, node);
+                fold_computation(facts, node);
             learn_from(facts, node);
         }
     }

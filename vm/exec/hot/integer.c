@@ -87,12 +87,24 @@ ALWAYS_INLINE uint64_t first_lane(MapSource source, Type type, unsigned warp) {
     return type_extend(type, map_lane(map_row(source, type, 0), type, 0) + warp * slot_step(source.place));
 }
 
+/* Adds a number to a slot that has its pattern, which holds of the sum too. That is how a loop moves a pointer on. */
+ALWAYS_INLINE const Insn *move_along(Cursor *cursor, const Insn *insn, const Slot *from, Class class, uint64_t addend) {
+    Slot *result = cursor_slot(cursor, insn->d);
+    *result = *from;
+    result->shape |= from->shape & SHAPE_STEPPED ? SHAPE_PENDING : 0;
+    row_add(result->rows, from->rows, class, addend);
+    return insn + 1;
+}
+
 ALWAYS_INLINE const Insn *map_linear(Cursor *cursor, const Insn *insn, Handler *self, Signature types, Rule rule,
                                      LaneFn *lane) {
     Type ta = types.sources[0], tb = types.sources[1], tc = types.sources[2];
     MapSource in[3] = {map_source(cursor, insn->sources[0], ta), map_source(cursor, insn->sources[1], tb),
                        map_source(cursor, insn->sources[2], tc)};
     uint32_t shape = in[0].shape | in[1].shape | in[2].shape;
+    if (rule == RULE_SUM && tb != TYPE_NONE && (in[0].shape & SHAPE_PATTERNED) && !(in[1].shape & SHAPE_ANY) &&
+        !(cursor->keep & insn->writes))
+        return move_along(cursor, insn, in[0].place, type_class(ta), lane(0, first_lane(in[1], tb, 0), 0, 0));
     if (rule == RULE_NONE || rule == RULE_SCALAR || !(shape & SHAPE_STEPPED) ||
         !stays_stepped(cursor, in, types, rule)) {
         uint64_t scalar = first_lane(in[1], tb, 0);

@@ -63,9 +63,13 @@ ALWAYS_INLINE void memory_set(void *memory, Type type, size_t index, uint64_t va
 ALWAYS_INLINE void move_run(const DataRows *rows, Element element, size_t first, size_t lanes, void *memory) {
     Class class = type_class(element.type);
     size_t size = type_size(element.type);
-    if (element.count == 1 && size >= 4 && lanes * size >= VECTOR_BYTES) {
+    if (element.count == 1 && size >= 4 && lanes > 1) {
         char *registers = (char *)rows->parts[0] + first * size;
         vectors_copy(element.is_store ? memory : registers, element.is_store ? registers : memory, lanes * size);
+        return;
+    }
+    if (element.count == 1 && size < 4 && lanes == RUN_LANES && !element.is_store) {
+        run_widen((uint32_t *)rows->parts[0] + first, memory, size, type_is_signed(element.type));
         return;
     }
     VECTORISE
@@ -119,35 +123,34 @@ ALWAYS_INLINE const Insn *move_uniform(Cursor *cursor, const Insn *insn, const c
     return insn + 1;
 }
 
+/* `distances` has one for each lane. */
 ALWAYS_INLINE void move_row(const DataRows *values, Element element, Layout layout, char *memory,
-                            const int64_t *distances) {
+                            const int32_t *distances) {
     if (layout == LAYOUT_DENSE) {
         move_run(values, element, 0, WARP_SIZE, memory);
     } else if (layout == LAYOUT_SCATTERED) {
-        _Pragma("GCC unroll 4") for (size_t lane = 0; lane < WARP_SIZE; lane++)
-            move_lane(values, element, lane, memory + distances[lane]);
+        _Pragma("GCC unroll 1") for (size_t first = 0; first < WARP_SIZE; first += RUN_LANES) {
+            /* Some hosts let no load pass a store whose address is unknown, so a store's addresses are read early. */
+            int64_t early[RUN_LANES];
+            UNROLL
+            for (size_t i = 0; i < RUN_LANES; i++)
+                early[i] = element.is_store ? ((const volatile int32_t *)distances)[first + i] : 0;
+            UNROLL
+            for (size_t i = 0; i < RUN_LANES; i++)
+                move_lane(values, element, first + i, memory + (element.is_store ? early[i] : distances[first + i]));
+        }
     } else {
         UNROLL
-        for (size_t run = 0; run < RUNS; run++) {
+        for (size_t first = 0; first < WARP_SIZE; first += RUN_LANES) {
             if (layout == LAYOUT_DENSE_RUNS)
-                move_run(values, element, run * RUN_LANES, RUN_LANES, memory + distances[run]);
+                move_run(values, element, first, RUN_LANES, memory + distances[first]);
             else
-                spread_run(values, element, run * RUN_LANES, RUN_LANES, memory + distances[run]);
+                spread_run(values, element, first, RUN_LANES, memory + distances[first]);
         }
     }
 }
 
-ALWAYS_INLINE const Insn *move_sweep(Cursor *cursor, const Insn *insn, uintptr_t host, int64_t step,
-                                     const Slot *addresses, uint32_t rows, Element element, Layout layout) {
-    if (layout != LAYOUT_DENSE && (type_size(element.type) < 4 || (layout == LAYOUT_SAME_RUNS && element.is_store)) &&
-        layout != LAYOUT_SCATTERED)
-        return insn->mover->sweeps[LAYOUT_SCATTERED](cursor, insn, host, step, addresses, rows);
-    int64_t distances[WARP_SIZE];
-    const size_t count = layout == LAYOUT_DENSE ? 0 : layout == LAYOUT_SCATTERED ? WARP_SIZE : RUNS;
-    for (size_t i = 0; i < count && insn->addressing == ADDRESS_64; i++)
-        distances[i] = row_distance(addresses->rows, true, i * (WARP_SIZE / count));
-    for (size_t i = 0; i < count && insn->addressing != ADDRESS_64; i++)
-        distances[i] = row_distance(addresses->rows, false, i * (WARP_SIZE / count)) * insn->scale;
+ALWAYS_INLINE Data ready_data(const Cursor *cursor, const Insn *insn, Element element, uint32_t rows) {
     Data data = data_of(cursor, insn, element);
     for (unsigned i = 0; i < element.count; i++) {
         if (element.is_store)
@@ -155,28 +158,44 @@ ALWAYS_INLINE const Insn *move_sweep(Cursor *cursor, const Insn *insn, uintptr_t
         else
             data.slots[i]->shape = rows == 1 ? SHAPE_MIXED : SHAPE_ANY;
     }
+    return data;
+}
+
+ALWAYS_INLINE const Insn *move_sweep(Cursor *cursor, const Insn *insn, uintptr_t host, int64_t step,
+                                     const Slot *addresses, uint32_t rows, Element element, Layout layout) {
+    if (layout == LAYOUT_SAME_RUNS && element.is_store)
+        return insn->mover->sweeps[LAYOUT_SCATTERED](cursor, insn, host, step, addresses, rows);
+    int32_t distances[WARP_SIZE];
+    const size_t apart = layout == LAYOUT_SCATTERED ? 1 : RUN_LANES;
+    const uint32_t scale = (uint32_t)insn->scale;
+    if (layout != LAYOUT_DENSE && insn->addressing == ADDRESS_64)
+        for (size_t lane = 0; lane < WARP_SIZE; lane += apart)
+            distances[lane] = (int32_t)row_distance(addresses->rows, true, lane);
+    else if (layout != LAYOUT_DENSE)
+        for (size_t lane = 0; lane < WARP_SIZE; lane += apart)
+            distances[lane] = (int32_t)((uint32_t)row_distance(addresses->rows, false, lane) * scale);
+    Data data = ready_data(cursor, insn, element, rows);
     host -= (uintptr_t)step;
-    EACH_BIT (row, rows) {
+    do {
+        size_t row = (unsigned)__builtin_ctz(rows);
         DataRows values = data_rows(&data, element, row);
         move_row(&values, element, layout, (char *)(host + row * (uintptr_t)step),
                  distances); // NOLINT(performance-no-int-to-ptr)
-    }
+    } while ((rows &= rows - 1));
     return insn + 1;
 }
 
-ALWAYS_INLINE void move_span(const Cursor *cursor, const Insn *insn, size_t lane, size_t count, char *memory,
-                             Element element) {
-    Data data = data_of(cursor, insn, element);
-    DataRows values = data_rows(&data, element, lane / WARP_SIZE + 1);
-    char *registers = (char *)values.parts[0] + lane % WARP_SIZE * type_size(element.type);
-    if (count == WARP_SIZE)
-        move_run(&values, element, 0, WARP_SIZE, memory);
-    else if (element.count == 1 && type_size(element.type) >= 4)
-        memcpy(element.is_store ? memory : registers, element.is_store ? registers : memory,
-               count * type_size(element.type));
-    else
-        EACH_BIT (i, (1U << count) - 1)
-            move_lane(&values, element, lane % WARP_SIZE + i, memory + i * element_bytes(element));
+ALWAYS_INLINE void move_gather(const Cursor *cursor, const Insn *insn, const Gather *gather, Element element) {
+    Data data = ready_data(cursor, insn, element, gather->rows);
+    char *host = gather->host;
+    EACH_WARP (warp, gather->dense_rows) {
+        DataRows values = data_rows(&data, element, warp + 1);
+        move_row(&values, element, LAYOUT_DENSE_RUNS, host, gather->offsets[warp]);
+    }
+    EACH_WARP (warp, gather->rows & ~gather->dense_rows) {
+        DataRows values = data_rows(&data, element, warp + 1);
+        move_row(&values, element, LAYOUT_SCATTERED, host, gather->offsets[warp]);
+    }
 }
 
 ALWAYS_INLINE size_t move_each(const Data *data, Addresses addresses, bool is_wide, Bounds bounds, const LaneList *list,
@@ -185,16 +204,21 @@ ALWAYS_INLINE size_t move_each(const Data *data, Addresses addresses, bool is_wi
     for (unsigned i = 0; i < element.count; i++)
         parts[i] = slot_column(data->slots[i], type_class(element.type));
     addresses.base -= bounds.base;
-    _Pragma("GCC unroll 2") for (const size_t count = list->count; next < count; next++) {
-        size_t lane = list->numbers[next];
-        uint64_t offset = address_in_row(&addresses, is_wide, column.values, lane & column.wrap);
-        if (UNLIKELY(!bounds_allow(&bounds, offset, element_bytes(element))))
-            break;
-        DataRows values = {0};
-        for (unsigned i = 0; i < element.count; i++)
-            values.parts[i] = (char *)parts[i].values + (element.is_store ? lane & parts[i].wrap : lane) *
-                                                            (class_row_bytes(type_class(element.type)) / WARP_SIZE);
-        move_lane(&values, element, 0, bounds.host + offset);
+    for (const size_t count = list->count; next < count;) {
+        uint64_t numbers = 0; /* read eight at once, for the same reason as in move_row */
+        memcpy(&numbers, list->numbers + next, sizeof numbers);
+        for (size_t end = next + sizeof numbers < count ? next + sizeof numbers : count; next < end;
+             next++, numbers >>= 8) {
+            size_t lane = (uint8_t)numbers;
+            uint64_t offset = address_in_row(&addresses, is_wide, column.values, lane & column.wrap);
+            if (UNLIKELY(!bounds_allow(&bounds, offset, element_bytes(element))))
+                return next;
+            DataRows values = {0};
+            for (unsigned i = 0; i < element.count; i++)
+                values.parts[i] = (char *)parts[i].values + (element.is_store ? lane & parts[i].wrap : lane) *
+                                                                (class_row_bytes(type_class(element.type)) / WARP_SIZE);
+            move_lane(&values, element, 0, bounds.host + offset);
+        }
     }
     return next;
 }
@@ -226,8 +250,8 @@ ALWAYS_INLINE size_t move_listed(const Cursor *cursor, const Insn *insn, const A
     static const Insn *name##_uniform(Cursor *cursor, const Insn *insn, const char *memory) {                       \
         return (Element){__VA_ARGS__}.is_store ? NULL : move_uniform(cursor, insn, memory, (Element){__VA_ARGS__}); \
     }                                                                                                               \
-    static void name##_span(const Cursor *cursor, const Insn *insn, size_t lane, size_t count, char *memory) {      \
-        move_span(cursor, insn, lane, count, memory, (Element){__VA_ARGS__});                                       \
+    static void name##_gather(const Cursor *cursor, const Insn *insn, const Gather *gather) {                       \
+        move_gather(cursor, insn, gather, (Element){__VA_ARGS__});                                                  \
     }                                                                                                               \
     static size_t name##_listed(const Cursor *cursor, const Insn *insn, const Addresses *addresses,                 \
                                 const Bounds *bounds, const LaneList *list, size_t next) {                          \
@@ -236,5 +260,5 @@ ALWAYS_INLINE size_t move_listed(const Cursor *cursor, const Insn *insn, const A
     static const Mover name = {                                                                                     \
         {name##_LAYOUT_DENSE, name##_LAYOUT_DENSE_RUNS, name##_LAYOUT_SAME_RUNS, name##_LAYOUT_SCATTERED},          \
         name##_uniform,                                                                                             \
-        name##_span,                                                                                                \
+        name##_gather,                                                                                              \
         name##_listed};

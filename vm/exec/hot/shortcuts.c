@@ -69,3 +69,32 @@ static const Insn *op_compare_unsigned(Cursor *cursor, const Insn *insn) {
 Handler *LEVELED(compare_handler)(Type type) {
     return type_is_signed(type) ? op_compare_signed : op_compare_unsigned;
 }
+
+/* `prmt` with a literal selector that copies no sign. */
+const Insn *LEVELED(op_permute)(Cursor *cursor, const Insn *insn) {
+#ifdef __AVX2__
+    Slot *a = cursor_slot(cursor, insn->sources[0]), *b = cursor_slot(cursor, insn->sources[1]);
+    uint32_t shape_a = a->shape, shape_b = b->shape, of_a = 0, of_b = 0;
+    if (((shape_a | shape_b) & SHAPE_PENDING) || (cursor->keep & insn->writes))
+        return map_with_care(cursor, insn, LEVELED(op_permute));
+    for (unsigned byte = 0; byte < 4; byte++) {
+        uint32_t choice = (uint32_t)insn->immediate >> 4 * byte;
+        of_a |= (choice & 4 ? 0x80 : choice & 3) << 8 * byte;
+        of_b |= (choice & 4 ? choice & 3 : 0x80) << 8 * byte;
+    }
+    const Lanes starts = (Lanes){0, 4, 8, 12, 0, 4, 8, 12} * 0x01010101;
+    Slot *result = cursor_slot(cursor, insn->d);
+    result->shape = (shape_a | shape_b) & SHAPE_ANY;
+    EACH_BIT (row, (shape_a | shape_b) & SHAPE_SPREAD ? cursor->rows : 1) {
+        const __m256i *x = slot_row(a, CLASS_32, row * ROW_BYTES & shape_a),
+                      *y = slot_row(b, CLASS_32, row * ROW_BYTES & shape_b);
+        __m256i *out = slot_row(result, CLASS_32, row * ROW_BYTES);
+        for (size_t i = 0; i < ROW_BYTES / sizeof *out; i++)
+            out[i] = _mm256_shuffle_epi8(x[i], (__m256i)(starts + of_a)) |
+                     _mm256_shuffle_epi8(y[i], (__m256i)(starts + of_b));
+    }
+    return insn + 1;
+#else
+    return insn->detail->inner(cursor, insn);
+#endif
+}

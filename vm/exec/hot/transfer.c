@@ -47,6 +47,8 @@ ALWAYS_INLINE bool plan_sweep(Sweep *sweep, Exec *exec, const Insn *insn, const 
     sweep->layout = stride == size ? (pattern->is_straight ? LAYOUT_DENSE : LAYOUT_DENSE_RUNS)
                     : stride       ? LAYOUT_SCATTERED
                                    : LAYOUT_SAME_RUNS;
+    if (UNLIKELY(sweep->layout != LAYOUT_DENSE && ((int64_t)pattern->highest - pattern->lowest) * scale > INT32_MAX))
+        return false;
     return region_holds(&region, lowest, (uint64_t)((high - low) * scale + size)) &&
            !((origin | (pattern->bits | (uint64_t)step) * (uint64_t)scale) & (uint64_t)(size - 1));
 }
@@ -61,30 +63,6 @@ ALWAYS_INLINE void prefetch_next(Exec *exec, const Insn *insn, const Sweep *swee
         for (size_t line = 0; line < (size_t)insn->size * WARP_SIZE; line += CACHE_LINE)
             __builtin_prefetch((const void *)(next + warp * (uintptr_t)sweep->step + line), 0,
                                2); // NOLINT(performance-no-int-to-ptr)
-}
-
-ALWAYS_INLINE bool is_one_run(uint32_t mask) {
-    return !((mask + (mask & -mask)) & mask);
-}
-
-/* Moves a warp's active lanes if they are a span. */
-ALWAYS_INLINE bool try_span(Exec *exec, const Insn *insn, const Addresses *addresses, bool is_store, size_t warp) {
-    uint32_t mask = exec->cursor.active[warp];
-    size_t first = (unsigned)__builtin_ctz(mask), last = 31 - (unsigned)__builtin_clz(mask), size = insn->size;
-    const void *row = addresses_row(addresses, warp);
-    uint64_t start = address_in_row(addresses, addresses->is_wide, row, first);
-    if (!is_one_run(mask) || address_in_row(addresses, addresses->is_wide, row, last) - start != (last - first) * size)
-        return false;
-    int32_t stride = addresses->scale == 1 ? (int32_t)size : 1;
-    uint64_t first_value = row_get(row, addresses->is_wide ? CLASS_64 : CLASS_32, first) - first * (uint64_t)stride;
-    Region region = likely_region(exec, insn, start, is_store);
-    if (stride * addresses->scale != (int64_t)size || (start & (size - 1)) ||
-        !region_holds(&region, start, (last + 1 - first) * size) ||
-        (last - first > 1 && mask & ~LEVELED(lanes_in_line)(row, addresses->is_wide, first_value, stride)))
-        return false;
-    insn->mover->span(&exec->cursor, insn, warp * WARP_SIZE + first, last + 1 - first,
-                      region.host + (start - region.base));
-    return true;
 }
 
 /* Gives some warps their own rows in a slot, and leaves its shape as it is. */
@@ -151,11 +129,16 @@ ALWAYS_INLINE const Insn *transfer_any(Cursor *cursor, const Insn *insn, bool is
     settle_rows(addresses.slot, addresses.is_wide ? CLASS_64 : CLASS_32, rows);
     for (uint32_t i = ACCESS_VALUES; is_store && i < detail->source_count; i++)
         settle_rows(cursor_slot(cursor, detail->sources[i].offset), detail->sources[i].class, rows);
-    /* The first warp that is no span ends the search: scattered lanes should not pay for it in every warp. */
-    EACH_WARP (warp, is_regular ? rows : rows & whole) {
-        if (!try_span(exec, insn, &addresses, is_store, warp))
-            break;
-        rows &= ~(2U << warp);
+    /* A load may fill inactive lanes too, and that is quicker than listing the others if they are the most. */
+    Gather gather;
+    bool is_exact = is_store || (cursor->keep & insn->writes);
+    gather.rows = !is_exact && (rows & ~whole) &&
+                          2 * lanes_count(cursor->active) > WARP_SIZE * (unsigned)__builtin_popcount(cursor->rows)
+                      ? rows
+                      : rows & whole;
+    if (gather.rows && LEVELED(plan_gather)(&gather, exec, insn, &addresses, is_store)) {
+        insn->mover->gather(cursor, insn, &gather);
+        rows &= ~gather.rows;
     }
     return rows ? move_list(exec, insn, &addresses, is_store, rows) : insn + 1;
 }
