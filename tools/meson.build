@@ -15,6 +15,8 @@ tools_lib = static_library('tools',
 tools_dep = declare_dependency(link_with: tools_lib, include_directories: root_include, dependencies: tools_dependencies)
 subdir('debug')
 
+subdir('fuzz')
+
 # `ptxvm exec` looks for the drop-in libraries relative to itself.
 relative_path = [python, '-c', 'import os.path, sys; print(os.path.relpath(*sys.argv[1:]), end="")']
 prefix = get_option('prefix')
@@ -24,9 +26,10 @@ drop_ins_when_installed = run_command(relative_path, prefix / drop_in_install_di
 
 ptxvm_exe = executable('ptxvm',
   'main.c', 'commands/check.c', 'commands/exec.c', 'commands/ir.c', 'commands/isa.c', 'commands/run.c',
+  'commands/fuzz.c',
   c_args: ['-DDROP_INS_WHEN_BUILT="@0@"'.format(drop_ins_when_built.stdout()),
            '-DDROP_INS_WHEN_INSTALLED="@0@"'.format(drop_ins_when_installed.stdout())],
-  dependencies: tools_dep, install: true, install_rpath: '$ORIGIN' / drop_ins_when_installed.stdout() / '..')
+  dependencies: [tools_dep, fuzz_dep], install: true, install_rpath: '$ORIGIN' / drop_ins_when_installed.stdout() / '..')
 
 # So that the command is simply BUILD/ptxvm.
 run_command('ln', '-sfn', 'tools/ptxvm', meson.project_build_root() / 'ptxvm', check: true)

@@ -35,7 +35,8 @@ typedef struct Verdict {
     const char *detail;  /* for the report: the compiler's message, the fault, or who disagreed with whom */
     const char *command; /* that built the test, with case.EXT and case.ptx as its files */
     const char *ptx;
-    const Trial *trial; /* with the expected and the actual values */
+    const Trial *trial;    /* with the expected and the actual values */
+    const Batch *together; /* if the compiler fails on these tests together, and on none of them alone */
 } Verdict;
 
 typedef struct Feature {

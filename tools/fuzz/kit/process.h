@@ -24,10 +24,19 @@ bool process_call(Task *task, void (*work)(void *data), void *data, size_t size,
 /* "exited with status 1", "was killed by SIGSEGV" or "did not finish". */
 const char *process_describe(Task *task, const Process *process);
 
+/* Forks a child that gets `signal` when we die. Returns as fork does. */
+int process_fork(int signal);
+/* From what waitpid gave. */
+Process process_of_status(int status);
+/* Zeroed memory that stays shared with children; free it with munmap. */
+void *shared_alloc(Task *task, size_t size);
+
 /* The word as a shell must see it. */
 const char *shell_quote(Task *task, const char *word);
 /* The command with each `placeholder`, such as "{in}", replaced by the quoted word. */
 const char *shell_fill(Task *task, const char *command, const char *placeholder, const char *word);
+/* Whether the shell can find a program of that name. */
+bool shell_finds(Task *task, const char *program);
 
 /* Seconds on a clock that never goes back. */
 double clock_seconds(void);

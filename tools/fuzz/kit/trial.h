@@ -24,8 +24,10 @@ typedef struct Trial {
     size_t argument_count;
 } Trial;
 
+/* Whether this is a kernel whose parameters are the trial's. It may be NULL. */
+bool trial_fits(const ptxvm_function *kernel, const Trial *trial);
 /* Runs the kernel on the VM and sets `actual` of each buffer. Otherwise returns the error, for the caller to free:
- * PTXVM_NOT_FOUND if there is no such kernel, and PTXVM_INVALID_ARGUMENT if its parameters are not the trial's. */
+ * PTXVM_INVALID_ARGUMENT if the module has no kernel that fits. */
 ptxvm_error *trial_run(Task *task, ptxvm_device *device, const ptxvm_module *module, Trial *trial);
 /* A copy with its own list of arguments, so that two runs can be compared. */
 Trial *trial_copy(Task *task, const Trial *trial);

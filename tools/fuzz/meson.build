@@ -1,0 +1,13 @@
+libffi = dependency('libffi', include_type: 'system')
+
+fuzz_sources = files(
+  'kit/compiler.c', 'kit/folder.c', 'kit/host.c', 'kit/page.c', 'kit/process.c', 'kit/rng.c', 'kit/trial.c',
+  'kit/words.c',
+  'campaign/campaign.c', 'campaign/causes.c', 'campaign/coverage.c', 'campaign/finding.c', 'campaign/job.c',
+  'campaign/judge.c', 'campaign/ledger.c', 'campaign/plan.c', 'campaign/progress.c', 'campaign/replay.c',
+  'campaign/report.c', 'campaign/shrink.c',
+)
+fuzz_dependencies = [tools_dep, libffi, cc.find_library('dl', required: false)]
+
+fuzz_lib = static_library('fuzz', fuzz_sources, c_args: '-DHAVE_DECL_BASENAME=1', dependencies: fuzz_dependencies)
+fuzz_dep = declare_dependency(link_with: fuzz_lib, dependencies: fuzz_dependencies)
