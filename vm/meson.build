@@ -12,6 +12,7 @@ endif
 subdir('isa')
 subdir('module')
 subdir('lanes')
+subdir('tensor')
 
 # Left on, these turn copies of rows into calls of memmove, and warn of loops that are rightly left scalar.
 hot_args = cc.get_supported_arguments('-fno-tree-loop-distribute-patterns', '-Wno-pass-failed')
@@ -20,6 +21,7 @@ foreach level, flags : cpu_levels
   hot_libs += static_library('hot_' + level,
     'exec/hot/counters.c', 'exec/hot/dispatch.c', 'exec/hot/integer.c', 'exec/hot/load.c', 'exec/hot/local.c', 'exec/hot/pattern.c',
     'exec/hot/registers.c', 'exec/hot/shortcuts.c', 'exec/hot/store.c', 'exec/hot/table.c', 'exec/hot/transfer.c', 'exec/hot/warp.c',
+    tensor_level_files,
     c_args: flags + hot_args + ['-DCPU_LEVEL=' + level], dependencies: isa_headers, pic: true)
 endforeach
 
@@ -32,6 +34,7 @@ vm_lib = static_library('vm',
   'lower/accesses.c', 'lower/addressing.c', 'lower/allocate.c', 'lower/calls.c', 'lower/computation.c',
   'lower/contract.c', 'lower/draft.c', 'lower/emit.c', 'lower/flow.c', 'lower/frame.c', 'lower/hoist.c',
   'lower/liveness.c', 'lower/lower.c', 'lower/operands.c', 'lower/print.c', 'lower/shortcuts.c', 'lower/simplify.c', 'lower/translate.c',
+  'lower/matrices.c', 'lower/products.c', tensor_files,
   'link/kernel.c', 'link/program.c',
   'observe/echo.c', 'observe/footprint.c', 'observe/history.c', 'observe/journal.c', 'observe/timeline.c',
   'observe/wordmap.c',

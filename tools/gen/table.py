@@ -49,6 +49,7 @@ alternate type takes a `.b` register of its size, for example, and no literal. T
     /sink       may be `_`
     /vector     has as many elements as `.v2`, `.v4` or `.v8` says
     /pack       may be a vector whose elements together make up the type
+    /fragment   is a vector of the length that its matrix needs: `a`, `b`, `c` or `d` (vm/isa/matrix.h)
     /if=WORD    is there exactly when that modifier is
     /part       may have a selector .b0 to .b3, .h0 or .h1;  /merge: must have one
     /halves     may have a selector .hXY;    /halfmask: may have .h0, .h1 or .h10
@@ -79,7 +80,7 @@ from vocabulary import TYPES
 MAX_OPERANDS = 12
 OPERAND_FLAGS = (
     *("written", "optional", "joined", "not", "minus", "wider", "special", "symbol", "imm", "reg", "sink", "vector"),
-    *("pack", "part", "merge", "halves", "halfmask", "bytes", "bytemask"),
+    *("pack", "part", "merge", "halves", "halfmask", "bytes", "bytemask", "fragment"),
 )
 TYPE_REFERENCES = ("T1", "T2", "T3", "T4")
 UNTYPED_ROLES = ("address", "label", "targets", "any")

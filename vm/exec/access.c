@@ -234,6 +234,14 @@ bool access_read(Exec *exec, const Insn *insn, unsigned lane, Space space, uint6
     return !target.faulted;
 }
 
+bool access_write(Exec *exec, const Insn *insn, unsigned lane, Space space, uint64_t address, const void *from,
+                  uint32_t size) {
+    Target target = access_resolve(exec, insn, lane, space, address, size, ACCESS_STORE);
+    if (!target.faulted)
+        copy_words(target.host, target.word_pitch, from, 4, size);
+    return !target.faulted;
+}
+
 bool load_lane(Exec *exec, const Insn *insn, unsigned lane) {
     const Detail *detail = insn->detail;
     Type type = detail->meaning.mods.types[0];
@@ -253,18 +261,13 @@ bool load_lane(Exec *exec, const Insn *insn, unsigned lane) {
 bool store_lane(Exec *exec, const Insn *insn, unsigned lane) {
     const Detail *detail = insn->detail;
     size_t size = type_size(detail->meaning.mods.types[0]);
-    uint32_t count = detail->source_count - ACCESS_VALUES, total = (uint32_t)size * count;
-    Target target =
-        access_resolve(exec, insn, lane, insn->space, access_address(exec, insn, lane), total, ACCESS_STORE);
-    if (target.faulted)
-        return false;
+    uint32_t count = detail->source_count - ACCESS_VALUES;
     char bytes[MAX_ACCESS_BYTES + sizeof(uint64_t)];
     for (uint32_t i = 0; i < count; i++) {
         uint64_t value = register_get(exec->cursor.registers, detail->sources[ACCESS_VALUES + i], lane);
         memcpy(bytes + i * size, &value, sizeof value);
     }
-    copy_words(target.host, target.word_pitch, bytes, 4, total);
-    return true;
+    return access_write(exec, insn, lane, insn->space, access_address(exec, insn, lane), bytes, (uint32_t)size * count);
 }
 
 static const Insn *by_lane(Cursor *cursor, const Insn *insn, bool (*access)(Exec *, const Insn *, unsigned)) {

@@ -27,8 +27,10 @@ void address_resolve(Space *space, uint64_t *address);
 /* Checks an access of a power-of-two size, and faults the lane if it is wrong. */
 Target access_resolve(Exec *exec, const Insn *insn, unsigned lane, Space space, uint64_t address, uint32_t size,
                       Access access);
-/* Reads what access_resolve allows. False after a fault. */
+/* Read or write what access_resolve allows. False after a fault. */
 bool access_read(Exec *exec, const Insn *insn, unsigned lane, Space space, uint64_t address, void *to, uint32_t size);
+bool access_write(Exec *exec, const Insn *insn, unsigned lane, Space space, uint64_t address, const void *from,
+                  uint32_t size);
 
 /* The whole of `ld` or `st` for one lane. False after a fault. */
 bool load_lane(Exec *exec, const Insn *insn, unsigned lane);

@@ -186,23 +186,51 @@ static bool check_operands(Exec *exec, const Insn *insn) {
     return true;
 }
 
+/* Has some lanes of the running path wait. True if they were the last. */
+static bool park(Exec *exec, const Lanes *lanes, unsigned number, uint32_t *reached) {
+    Path *part = path_split(exec, exec->path, *lanes);
+    part->state = PATH_AT_BARRIER;
+    part->barrier = number;
+    *reached |= 1U << number;
+    return part == exec->path;
+}
+
+static const Insn *advance_all(Exec *exec, uint32_t reached) {
+    mark_busy(exec->block, reached);
+    EACH_BIT (number, reached)
+        advance(exec, number);
+    return exec_switch(exec);
+}
+
 const Insn *op_barrier(Cursor *cursor, const Insn *insn) {
     Exec *exec = cursor_exec(cursor);
     if (!check_operands(exec, insn))
         return cursor->stop;
     exec->path->pc = insn;
     uint32_t reached = 0;
-    for (Path *part = NULL; part != exec->path;) {
+    for (bool is_done = false; !is_done;) {
         uint64_t number = 0;
         Lanes alike =
             register_alike(cursor->registers, insn->detail->sources[BARRIER_NUMBER], exec->path->lanes, &number);
-        part = path_split(exec, exec->path, alike);
-        part->state = PATH_AT_BARRIER;
-        part->barrier = (uint32_t)number;
-        reached |= 1U << number;
+        is_done = park(exec, &alike, (unsigned)number, &reached);
     }
-    mark_busy(exec->block, reached);
-    EACH_BIT (number, reached)
-        advance(exec, number);
-    return exec_switch(exec);
+    return advance_all(exec, reached);
+}
+
+const Insn *op_warpgroup_barrier(Cursor *cursor, const Insn *insn) {
+    enum { WARPS = WARPGROUP_THREADS / WARP_SIZE, EVERY_FIRST_WARP = 0x11111111, ONE_WARPGROUP = 0xf };
+    Exec *exec = cursor_exec(cursor);
+    const Group *group = exec->group;
+    uint32_t whole = lanes_empty_warps(~cursor->active) << group->first_warp;
+    if (cursor->rows >> 1 << group->first_warp == whole && whole == (whole & EVERY_FIRST_WARP) * ONE_WARPGROUP)
+        return insn + 1;
+    exec->path->pc = insn;
+    uint32_t reached = 0;
+    for (bool is_done = false; !is_done;) {
+        unsigned warpgroup = (group->first_warp + lanes_first(exec->path->lanes) / WARP_SIZE) / WARPS;
+        Lanes members =
+            exec->path->lanes & lanes_of_warps(group_part(group, (uint32_t)ONE_WARPGROUP << WARPS * warpgroup));
+        is_done = park(exec, &members, BARRIER_COUNT + warpgroup, &reached);
+    }
+    return advance_all(exec, reached);
 }

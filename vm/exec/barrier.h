@@ -9,6 +9,8 @@
 enum { BARRIER_NUMBER, BARRIER_THREADS, BARRIER_VOTE };
 
 Handler op_barrier;
+/* Has each warp wait for the rest of its warpgroup, at a barrier that has no number in PTX. */
+Handler op_warpgroup_barrier;
 /* The short way for a `bar.sync` with no count, whose number is in Insn.immediate, when the running path holds all
  * its group's live lanes. `warps` are its warps, numbered through the block. */
 const Insn *barrier_arrive_whole(Exec *exec, const Insn *insn, uint32_t warps);

@@ -81,11 +81,11 @@ static bool are_same_kind(const Path *a, const Path *b) {
            first->mods.combine == second->mods.combine;
 }
 
-/* The lanes of a warp that wait at a collective; `paths` gets the path of each. */
-static uint32_t find_waiting(const Group *group, unsigned warp, Path *paths[WARP_SIZE]) {
+uint32_t collective_waiters(const Group *group, unsigned warp, const Insn *at, Path *paths[WARP_SIZE]) {
     uint32_t waiting = 0;
     for (Path *path = group->paths; path; path = path->next) {
-        if (path->state != PATH_AT_COLLECTIVE)
+        if (path->state != PATH_AT_COLLECTIVE ||
+            (at ? path->pc != at : path->pc->detail->meaning.kind != IR_COLLECTIVE))
             continue;
         waiting |= path->lanes[warp];
         EACH_BIT (lane, path->lanes[warp])
@@ -98,7 +98,7 @@ static uint32_t find_waiting(const Group *group, unsigned warp, Path *paths[WARP
 static uint32_t resolve_warp(const Group *group, unsigned warp) {
     Meeting meeting = {.warp = warp};
     uint32_t done = 0;
-    for (uint32_t rest = find_waiting(group, warp, meeting.paths); rest; rest &= ~meeting.lanes) {
+    for (uint32_t rest = collective_waiters(group, warp, NULL, meeting.paths); rest; rest &= ~meeting.lanes) {
         unsigned first = (unsigned)__builtin_ctz(rest);
         uint32_t mask = member_mask(meeting.paths[first], warp, first);
         meeting.lanes = 0;
@@ -114,6 +114,16 @@ static uint32_t resolve_warp(const Group *group, unsigned warp) {
     return done;
 }
 
+void collective_release(Exec *exec, const Lanes *done) {
+    for (Path *path = exec->group->paths; path; path = path->next) {
+        if (path->state == PATH_AT_COLLECTIVE && lanes_any(path->lanes & *done)) {
+            Path *part = path_split(exec, path, path->lanes & *done);
+            part->state = PATH_READY;
+            part->pc++;
+        }
+    }
+}
+
 void collectives_resolve(Exec *exec) {
     Group *group = exec->group;
     Lanes waiting = {0}, done = {0};
@@ -122,15 +132,8 @@ void collectives_resolve(Exec *exec) {
             waiting |= path->lanes;
     EACH_BIT (warp, lanes_warps(waiting))
         done[warp] = resolve_warp(group, warp);
-    if (!lanes_any(done))
-        return;
-    for (Path *path = group->paths; path; path = path->next) {
-        if (path->state == PATH_AT_COLLECTIVE && lanes_any(path->lanes & done)) {
-            Path *part = path_split(exec, path, path->lanes & done);
-            part->state = PATH_READY;
-            part->pc++;
-        }
-    }
+    if (lanes_any(done))
+        collective_release(exec, &done);
 }
 
 static bool members_are_active(const Exec *exec) {

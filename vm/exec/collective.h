@@ -15,6 +15,10 @@ Handler op_collective;
 
 /* Runs the collectives of exec->group whose members have all arrived or exited. */
 void collectives_resolve(Exec *exec);
+/* The lanes of a warp that wait at a matrix instruction or, with NULL, at any collective. `paths` gets each one's. */
+uint32_t collective_waiters(const Group *group, unsigned warp, const Insn *at, Path *paths[WARP_SIZE]);
+/* Sends on some waiting lanes of exec->group. */
+void collective_release(Exec *exec, const Lanes *done);
 
 /* The lane that `shfl` reads from, or -1 if that is out of range and the lane reads its own value. */
 ALWAYS_INLINE int32_t shuffle_source(Mode mode, int32_t lane, uint32_t b, uint32_t c) {

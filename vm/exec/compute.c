@@ -28,7 +28,7 @@ const Insn *op_compute_by_lane(Cursor *cursor, const Insn *insn) {
     return insn + 1;
 }
 
-static void set_rounding(Round round) {
+void host_set_rounding(Round round) {
 #ifdef __x86_64__ /* fesetround would set the x87 unit too, at several times the cost */
     unsigned mode = round == ROUND_RZ   ? _MM_ROUND_TOWARD_ZERO
                     : round == ROUND_RM ? _MM_ROUND_DOWN
@@ -44,8 +44,8 @@ static void set_rounding(Round round) {
 }
 
 const Insn *op_rounded(Cursor *cursor, const Insn *insn) {
-    set_rounding(insn->detail->meaning.lane.host_rounding);
+    host_set_rounding(insn->detail->meaning.lane.host_rounding);
     const Insn *next = insn->detail->inner(cursor, insn);
-    set_rounding(ROUND_RN);
+    host_set_rounding(ROUND_RN);
     return next;
 }

@@ -72,6 +72,7 @@ typedef struct LevelCode {
     Handler *(*compare)(Type type);
     Handler *(*integer)(IntegerOp op);
     Handler *(*collective)(Action action, Mods mods);
+    const struct TensorCode *tensor;
 } LevelCode;
 
 const LevelCode *level_code(CpuLevel level);

@@ -91,7 +91,7 @@ typedef struct Block {
     bool is_stuck;   /* it was found spinning, and no poll has seen anything new since */
     char *shared;
     Group *groups;
-    Barrier barriers[BARRIER_COUNT];
+    Barrier barriers[BARRIER_COUNT + MAX_BLOCK_THREADS / WARPGROUP_THREADS]; /* then one for each warpgroup */
 } Block;
 
 typedef enum FaultKind {

@@ -78,6 +78,7 @@ typedef enum Takes {
     TAKES_BYTEMASK = 1 << 18,
     TAKES_CONDITION = 1 << 19,
     TAKES_LIMITS = 1 << 20,
+    TAKES_FRAGMENT = 1 << 21,
 } Takes;
 
 typedef struct FormOperand {

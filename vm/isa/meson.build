@@ -17,5 +17,5 @@ form_tables = custom_target('form_tables',
   depend_files: table_reader_files,
 )
 
-isa_lib = static_library('isa', 'match.c', form_tables, include_directories: root_include, pic: true)
+isa_lib = static_library('isa', 'match.c', 'matrix.c', form_tables, include_directories: root_include, pic: true)
 isa_dep = declare_dependency(link_with: isa_lib, sources: form_tables[0], include_directories: root_include)

@@ -23,7 +23,7 @@ static bool reads_constant(const Translator *translator, const Operand *address)
            address->value % size == 0 && region_holds(&(Region){0, variable->size}, address->value, size);
 }
 
-static Address read_address(Translator *translator, const Operand *operand, Space *space) {
+Address read_address(Translator *translator, const Operand *operand, Space *space) {
     Draft *draft = translator->draft;
     if (operand->kind == OPERAND_IMMEDIATE)
         return (Address){draft_constant(draft, CLASS_64, operand->value)};

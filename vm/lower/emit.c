@@ -51,7 +51,6 @@ static Handler *emit_computation(const Emitter *emitter, const Node *node, Detai
 static Handler *emit_access(const Emitter *emitter, const Node *node, Insn *insn, Detail *detail) {
     bool is_wide = detail->sources[ACCESS_BASE].class == CLASS_64, is_load = node->meaning.kind == IR_LOAD;
     Mods mods = node->meaning.mods;
-    insn->space = node->space;
     insn->scale = node->sources[ACCESS_INDEX] ? node->scale : 1;
     if (!node->sources[ACCESS_INDEX])
         insn->addressing = is_wide ? ADDRESS_64 : ADDRESS_32;
@@ -151,6 +150,7 @@ static void emit_node(const Emitter *emitter, const Node *node, Insn *insn, Deta
                        .op = node->op,
                        .meaning = node->meaning};
     *insn = (Insn){.d = node->dest_count ? detail->dests[0].offset : 0, .immediate = node->immediate, .detail = detail};
+    insn->space = node->space;
     for (uint32_t i = 0; i < node->source_count && i < INSN_SOURCES; i++)
         insn->sources[i] = detail->sources[i].offset;
     for (uint32_t i = 0; i < node->dest_count; i++) {

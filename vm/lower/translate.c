@@ -88,6 +88,15 @@ static void translate_action(Translator *translator, Action action) {
     case ACTION_WARP_BARRIER: translate_collective(translator); break;
     case ACTION_BARRIER:
     case ACTION_BARRIER_REDUCE: translate_barrier(translator, action == ACTION_BARRIER_REDUCE); break;
+    case ACTION_MMA:
+    case ACTION_WMMA: translate_mma(translator); break;
+    case ACTION_WGMMA: translate_wgmma(translator); break;
+    case ACTION_WGMMA_COMMIT: translate_wgmma_commit(translator); break;
+    case ACTION_WMMA_LOAD:
+    case ACTION_WMMA_STORE: translate_wmma_transfer(translator); break;
+    case ACTION_LDMATRIX:
+    case ACTION_STMATRIX: translate_matrix_transfer(translator); break;
+    case ACTION_MOVMATRIX: translate_movmatrix(translator); break;
     case ACTION_CALL: translate_call(translator); break;
     case ACTION_RETURN: translate_return(translator); break;
     case ACTION_BRANCH_INDEXED: translate_switch(translator); break;

@@ -45,6 +45,9 @@ Address variable_address(Translator *translator, uint32_t index);
 /* The value that stands for a parameter, or NO_VALUE. */
 Value variable_value(const Draft *draft, const Operand *operand);
 
+/* accesses.c. `space` becomes that of any variable that the operand names. */
+Address read_address(Translator *translator, const Operand *operand, Space *space);
+
 /* The scalars that an operand consists of. */
 enum { MAX_PARTS = 8 };
 typedef struct Parts {
@@ -61,3 +64,6 @@ void translate_atomic(Translator *translator), translate_cvta(Translator *transl
 void translate_isspacep(Translator *translator), translate_stack(Translator *translator);
 void translate_call(Translator *translator), translate_entry(Translator *translator);
 void translate_return(Translator *translator);
+void translate_mma(Translator *translator), translate_wgmma(Translator *translator);
+void translate_wgmma_commit(Translator *translator), translate_wmma_transfer(Translator *translator);
+void translate_matrix_transfer(Translator *translator), translate_movmatrix(Translator *translator);

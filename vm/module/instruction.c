@@ -67,7 +67,9 @@ static Operand read_operand(Checker *checker, const Node *node, const FormOperan
     case ROLE_ADDRESS: return address_read(checker, node);
     case ROLE_LABEL: return read_label(checker, node, SYMBOL_LABEL);
     case ROLE_TARGETS: return read_label(checker, node, SYMBOL_BRANCH_TARGETS);
-    case ROLE_ANY: return vector_read_any(checker, node, wanted->flags);
+    case ROLE_ANY:
+        return wanted->flags & TAKES_FRAGMENT ? fragment_read(checker, node, wanted)
+                                              : vector_read_any(checker, node, wanted->flags);
     default: return read_value(checker, node, wanted, type);
     }
 }
@@ -100,6 +102,20 @@ static bool is_pack(const Operand *operand, const Node *node) {
     return operand->kind == OPERAND_VECTOR && (operand->type != TYPE_B128 || node->descendants > 1);
 }
 
+static void check_wgmma(Checker *checker, const Operand *operands, const Node *first) {
+    const Form *form = checker->op->mnemonic->form;
+    bool has_descriptor = operands[1].kind != OPERAND_VECTOR;
+    for (unsigned i = 0; i < form->operand_count; i++) {
+        const FormOperand *wanted = &form_operands(form)[i];
+        bool is_given = operands[i].kind != OPERAND_ABSENT;
+        if (wanted->type == TYPE_S32 && operands[i].value != 1 && operands[i].value != UINT32_MAX)
+            operand_reject(checker, node_of(first, operands, i), "1 or -1", NULL);
+        else if (wanted->flags & TAKES_OPTIONAL && is_given != has_descriptor)
+            ERROR(checker, node_of(first, operands, i)->span, "%s takes %s exactly when A is a descriptor",
+                  checker->op->mnemonic->text, form_operand_name(wanted));
+    }
+}
+
 /* The rules that tie an operand to more than its own place in the form. */
 static void check_combination(Checker *checker, const Operand *operands, const Node *first) {
     const Mnemonic *mnemonic = checker->op->mnemonic;
@@ -116,6 +132,8 @@ static void check_combination(Checker *checker, const Operand *operands, const N
                            "a count of threads that is a positive multiple of 32", NULL);
     } else if (action == ACTION_ALLOCA && operands[2].value & (operands[2].value - 1)) {
         operand_reject(checker, node_of(first, operands, 2), "an alignment that is a power of two", NULL);
+    } else if (action == ACTION_WGMMA) {
+        check_wgmma(checker, operands, first);
     }
 }
 

@@ -34,6 +34,11 @@ Operand vector_read_packed(Checker *checker, const Node *node, Want want);
 /* Any operand whose names resolve. */
 Operand vector_read_any(Checker *checker, const Node *node, uint32_t flags);
 
+/* fragment.c */
+
+/* A thread's part of a matrix; or the descriptor that `wgmma` takes in its place. */
+Operand fragment_read(Checker *checker, const Node *node, const FormOperand *wanted);
+
 /* address.c */
 
 /* `[base+offset]` or `array[index]`. */

@@ -29,7 +29,10 @@ typedef struct WarpView {
 static void write_barrier_wait(const WarpView *view, const Path *path) {
     const Block *block = view->group->block;
     const Barrier *barrier = &block->barriers[path->barrier];
-    fprintf(view->out, "at barrier %u, waiting for ", path->barrier);
+    if (path->barrier < BARRIER_COUNT)
+        fprintf(view->out, "at barrier %u, waiting for ", path->barrier);
+    else
+        fputs("where its warpgroup must meet, waiting for ", view->out);
     if (!(barrier->waiting_warps >> (view->group->first_warp + view->warp) & 1)) {
         uint32_t absent = view->group->live[view->warp];
         for (const Path *other = view->group->paths; other; other = other->next)

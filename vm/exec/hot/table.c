@@ -1,4 +1,5 @@
 #include "vm/exec/hot/hot.h"
+#include "vm/tensor/level.h"
 
 const LevelCode LEVELED(LEVEL_CODE) = {
     .run = LEVELED(run),
@@ -28,4 +29,5 @@ const LevelCode LEVELED(LEVEL_CODE) = {
     .compare = LEVELED(compare_handler),
     .integer = LEVELED(integer_handler),
     .collective = LEVELED(collective_handler),
+    .tensor = &LEVELED(TENSOR_CODE),
 };

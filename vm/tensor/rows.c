@@ -1,0 +1,58 @@
+/* `ldmatrix`, `stmatrix` and `movmatrix`. Lane 8t + r gives the address of row r of tile t. */
+#include "vm/tensor/level.h"
+
+typedef uint16_t Halves __attribute__((vector_size(TILE_ROW_BYTES)));
+
+/* Three perfect shuffles of the rows make a transposition. */
+void LEVELED(tile_transpose)(void *to, const void *from) {
+    Halves rows[TILE_ROWS], next[TILE_ROWS];
+    memcpy(rows, from, sizeof rows);
+    UNROLL
+    for (unsigned round = 0; round < 3; round++) {
+        UNROLL
+        for (size_t i = 0; i < TILE_ROWS / 2; i++) {
+            next[2 * i] = __builtin_shufflevector(rows[i], rows[i + TILE_ROWS / 2], 0, 8, 1, 9, 2, 10, 3, 11);
+            next[2 * i + 1] = __builtin_shufflevector(rows[i], rows[i + TILE_ROWS / 2], 4, 12, 5, 13, 6, 14, 7, 15);
+        }
+        UNROLL
+        for (unsigned i = 0; i < TILE_ROWS; i++)
+            rows[i] = next[i];
+    }
+    memcpy(to, rows, sizeof rows);
+}
+
+bool LEVELED(rows_load)(const WarpCall *call) {
+    const RowsPlan *plan = call->plan;
+    for (unsigned index = 0; index < plan->count; index++) {
+        char *tile = call->dests[index];
+        for (size_t row = 0, lane = index * TILE_ROWS; row < TILE_ROWS; row++, lane++)
+            if (!warp_read(call, lane, warp_address(call, plan->offset, lane), tile + row * TILE_ROW_BYTES,
+                           TILE_ROW_BYTES))
+                return false;
+        if (plan->is_transposed)
+            LEVELED(tile_transpose)(tile, tile);
+    }
+    return true;
+}
+
+bool LEVELED(rows_store)(const WarpCall *call) {
+    const RowsPlan *plan = call->plan;
+    for (unsigned index = 0; index < plan->count; index++) {
+        Tile turned;
+        const char *tile = call->sources[1 + index];
+        if (plan->is_transposed) {
+            LEVELED(tile_transpose)(&turned, tile);
+            tile = (const char *)&turned;
+        }
+        for (size_t row = 0, lane = index * TILE_ROWS; row < TILE_ROWS; row++, lane++)
+            if (!warp_write(call, lane, warp_address(call, plan->offset, lane), tile + row * TILE_ROW_BYTES,
+                            TILE_ROW_BYTES))
+                return false;
+    }
+    return true;
+}
+
+bool LEVELED(rows_transpose)(const WarpCall *call) {
+    LEVELED(tile_transpose)(call->dests[0], call->sources[0]);
+    return true;
+}
