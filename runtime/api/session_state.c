@@ -120,6 +120,6 @@ char *ptxvm_session_describe_block(const ptxvm_session *session, uint64_t block)
     Text text;
     if (!resident || !text_open(&text))
         return NULL;
-    write_warps(text.stream, session_grid(session), resident);
+    write_warps(text.stream, session_grid(session), resident, session->timeline.launch.spins.is_hung);
     return text_close(&text);
 }

@@ -11,6 +11,9 @@ HARNESS_SUITE(run);
     "ld.param.u64 %p, [out]; mov.u32 %i, %tid.x; mov.u32 %n, %ntid.x; mad.wide.u32 %p, %i, 4, %p;\n" \
     "st.global.u32 [%p], %n; }\n"
 
+#define COUNTING_KERNEL                                                                                               \
+    PTX_HEADER ".entry count() { .reg .u64 n; .reg .pred p; mov.u64 n, 0;\nL: add.u64 n, n, 1; setp.ne.u64 p, n, 0; " \
+               "@p bra L;\n}\n"
 #define SPIN_KERNEL PTX_HEADER ".entry spin() {\nL: bra L;\n}\n"
 
 Test(run, shows_only_what_changed) {
@@ -148,7 +151,7 @@ Test(run, hangs_end_with_status_3) {
 
 /* The signal is ignored until the launch starts, so it is sent until it takes. */
 Test(run, ctrl_c_says_where_the_warps_were, .timeout = 60) {
-    write_text("k.ptx", SPIN_KERNEL);
+    write_text("k.ptx", COUNTING_KERNEL);
     EXPECT_EXCHANGES({"trap '' INT; ptxvm run k.ptx --json & id=$!; "
                       "(while kill -INT $id 2>/dev/null; do sleep 0.05; done) & wait $id",
                       3, "\"interrupted\"", "k.ptx:5"});

@@ -91,6 +91,7 @@ static void write_register(Worker *worker, const Input *input) {
 
 static void apply(Timeline *timeline, const Input *input) {
     Worker *worker = &timeline->worker;
+    spin_abandon(worker);
     switch (input->kind) {
     case INPUT_REGISTER: write_register(worker, input); break;
     case INPUT_UNFAVOUR: worker->exec.favourite = NULL; break;

@@ -123,7 +123,7 @@ static bool release_joins(Exec *exec, Block *block) {
     return released;
 }
 
-static bool wake_spinners(Block *block) {
+bool block_wake_spinners(Block *block) {
     bool found = false;
     for (Group *group = block->groups; group < block->groups + block->group_count; group++) {
         for (Path *path = group->paths; path; path = path->next) {
@@ -136,7 +136,7 @@ static bool wake_spinners(Block *block) {
 
 /* No path is ready. */
 static BlockState get_unstuck(Exec *exec, Block *block) {
-    bool has_spinners = wake_spinners(block), saw_change = block->saw_change;
+    bool has_spinners = block_wake_spinners(block), saw_change = block->saw_change;
     block->saw_change = false;
     if ((has_spinners && saw_change) || release_joins(exec, block))
         return BLOCK_RUNNING;
@@ -168,8 +168,7 @@ static void end_turn(Exec *exec, Block *block, uint32_t turn) {
     }
 }
 
-BlockState block_run(Exec *exec, Block *block, uint32_t turn) {
-    void (*run)(Exec *) = exec->grid->machine->settings.is_plain ? exec->level->run_counted : exec->level->run;
+BlockState block_run(Exec *exec, Block *block, uint32_t turn, void (*run)(Exec *)) {
     exec->block = block;
     exec->windows[SPACE_SHARED].host = exec->windows[SPACE_SHARED_CLUSTER].host = block->shared;
     while (block->live_warps) {

@@ -29,6 +29,8 @@ typedef enum BlockState {
     BLOCK_STOPPED, /* see exec->outcome */
 } BlockState;
 
-/* Runs a block for a turn of exec->budget. `turn` is the whole turn's length.
+/* Runs a block for a turn of exec->budget, with a dispatch loop. `turn` is the whole turn's length.
  * After OUTCOME_PAUSED it goes on with the same path. */
-BlockState block_run(Exec *exec, Block *block, uint32_t turn);
+BlockState block_run(Exec *exec, Block *block, uint32_t turn, void (*run)(Exec *));
+/* Makes the paths that were found spinning ready again. Returns whether there were any. */
+bool block_wake_spinners(Block *block);

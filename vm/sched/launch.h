@@ -4,7 +4,7 @@
  * - Of several faults, the one in the lowest block is reported. */
 #pragma once
 
-#include "vm/exec/state.h"
+#include "vm/sched/spin.h"
 
 typedef enum Verdict { VERDICT_GO_ON, VERDICT_REPORT, VERDICT_STOP } Verdict;
 
@@ -16,9 +16,10 @@ typedef struct Launch {
     _Atomic uint64_t blocks_done, steps;
     _Alignas(64) _Atomic uint64_t failed_block; /* the index of the fault's block, or UINT64_MAX */
     _Atomic Verdict request;
-    pthread_mutex_t lock; /* for the fault */
+    pthread_mutex_t lock; /* for the rest */
     Fault fault;
     uint32_t blocks_described;
+    SpinTally spins;
 } Launch;
 
 /* A block that was started before its turn. */
@@ -41,6 +42,7 @@ typedef struct Worker {
     uint32_t turn;                       /* the length of the one under way */
     uint64_t favoured_until;             /* the step at which Exec.favourite lapses */
     EarlyBlock *early;
+    SpinProof proof;
 } Worker;
 
 /* How many blocks of a shape an H100 holds at once. */

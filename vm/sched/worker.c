@@ -14,10 +14,11 @@ enum {
     FIRST_TURN = 1 << 9,   /* short, so that a long block does not keep the other threads asleep */
     SEEDED_TURN_BITS = 10, /* a seed chooses turns of up to 2^this */
     SEEDED_RESIDENT = 4,
-    LARGEST_BATCH = 32,       /* blocks taken at once */
-    ADMISSION_WAIT = 1 << 24, /* for a block that may be spinning on a plain load; doubles with each one admitted */
-    MOST_DESCRIBED = 8,       /* blocks in a report */
-    FAVOUR_STEPS = 1 << 20,   /* so that a favourite that spins on a plain load does not starve the rest */
+    LARGEST_BATCH = 32,        /* blocks taken at once */
+    ADMISSION_WAIT = 1 << 24,  /* for a block that may be spinning on a plain load; doubles with each one admitted */
+    MOST_DESCRIBED = 8,        /* blocks in a report */
+    FAVOUR_STEPS = 1 << 20,    /* so that a favourite that spins on a plain load does not starve the rest */
+    HOST_YIELD_COST = 1 << 13, /* in PTX instructions */
     STORE_TO_KEEP = 8 << 20,
 };
 
@@ -62,9 +63,11 @@ void worker_begin(Worker *worker, Launch *launch) {
     exec->windows[SPACE_CONST] = (Region){CONST_BASE, constants->size, constants->host};
     exec->windows[SPACE_PARAM] = (Region){PARAM_BASE, grid->kernel->parameter_size, grid->parameters};
     memory_add_reader(&grid->machine->memory, &worker->reader);
+    spin_enlist(worker);
 }
 
 void worker_end(Worker *worker) {
+    spin_retire(worker);
     memory_remove_reader(&worker->launch->grid.machine->memory, &worker->reader);
     store_reset(&worker->store, STORE_TO_KEEP);
 }
@@ -138,17 +141,20 @@ static void write_blocks(FILE *out, const Worker *worker, uint32_t *described) {
     uint64_t left = worker->resident_count;
     for (const Block *block = worker->resident; block && *described < MOST_DESCRIBED;
          block = block->next, left--, ++*described)
-        write_warps(out, &worker->launch->grid, block);
+        write_warps(out, &worker->launch->grid, block, worker->launch->spins.is_hung);
     if (left)
         fprintf(out, "  and %" PRIu64 " more block%s\n", left, left == 1 ? "" : "s");
 }
 
-static void write_headline(FILE *out, const Worker *worker) {
+static void write_headline(FILE *out, const Worker *worker, bool is_hung) {
     const Launch *launch = worker->launch;
     const Fault *fault = &worker->fault;
     fprintf(out, "%s:%u: %s: ", launch->grid.kernel->program->module->source.name, fault->line,
             fault_kind_name(fault->kind));
-    if (fault->kind == FAULT_DEADLOCK)
+    if (is_hung)
+        fprintf(out, "%s spins for ever: each thread that can run repeats its state, and none changes memory\n",
+                launch->grid.kernel->function->name);
+    else if (fault->kind == FAULT_DEADLOCK)
         fprintf(out, "no thread of block (%u,%u,%u) of %s can go on\n", fault->block.x, fault->block.y, fault->block.z,
                 launch->grid.kernel->function->name);
     else if (fault->kind == FAULT_STEP_LIMIT)
@@ -190,8 +196,10 @@ static void report_deadlock(Worker *worker) {
     Text text;
     locate_in_block(worker, FAULT_DEADLOCK, worker->resident, NULL);
     if (text_open(&text)) {
-        write_headline(text.stream, worker);
-        write_warps(text.stream, &worker->launch->grid, worker->resident);
+        write_headline(text.stream, worker, false);
+        write_warps(text.stream, &worker->launch->grid, worker->resident, false);
+        if (worker->launch->grid.machine->settings.is_lockstep)
+            write_lockstep_reason(text.stream, &worker->launch->grid, worker->resident);
         worker->fault.message = text_close(&text);
     }
     report_fault(worker);
@@ -201,10 +209,12 @@ static void report_deadlock(Worker *worker) {
 static void report_stop(Worker *worker, FaultKind kind, const Path *path) {
     Launch *launch = worker->launch;
     Text text;
-    locate_in_block(worker, kind, worker->resident, path);
     pthread_mutex_lock(&launch->lock);
-    bool is_first = !launch_has_failed(launch),
-         is_stop = launch->fault.kind == FAULT_STEP_LIMIT || launch->fault.kind == FAULT_INTERRUPTED;
+    bool is_hung = launch->spins.is_hung, is_first = !launch_has_failed(launch),
+         is_stop = is_hung || launch->fault.kind == FAULT_STEP_LIMIT || launch->fault.kind == FAULT_INTERRUPTED;
+    if (is_hung)
+        bring_to_front(worker, most_telling_block(worker->resident));
+    locate_in_block(worker, is_hung ? FAULT_DEADLOCK : kind, worker->resident, path);
     if (is_first) {
         launch->fault = worker->fault;
         launch->failed_block = 0;
@@ -212,10 +222,14 @@ static void report_stop(Worker *worker, FaultKind kind, const Path *path) {
     }
     if ((is_first || is_stop) && text_open(&text)) {
         if (is_first)
-            write_headline(text.stream, worker);
+            write_headline(text.stream, worker, is_hung);
         else if (launch->fault.message)
             fprintf(text.stream, "%s\n", launch->fault.message);
+        if (is_hung && is_first)
+            write_spin_reads(text.stream, &launch->grid, worker->proof.reads, worker->proof.proven_reads);
         write_blocks(text.stream, worker, &launch->blocks_described);
+        if (is_hung && launch->grid.machine->settings.is_lockstep)
+            write_lockstep_reason(text.stream, &launch->grid, worker->resident);
         free(launch->fault.message);
         launch->fault.message = text_close(&text);
     }
@@ -230,7 +244,9 @@ static void report_progress(Worker *worker) {
         return;
     fprintf(text.stream, "%s is still running, with %" PRIu64 " of %" PRIu64 " blocks done\n",
             launch->grid.kernel->function->name, launch->blocks_done + worker->blocks_done, launch->grid.block_count);
+    pthread_mutex_lock(&launch->lock);
     write_blocks(text.stream, worker, &(uint32_t){MOST_DESCRIBED - 1});
+    pthread_mutex_unlock(&launch->lock);
     fclose(text.stream);
     if (text.bytes)
         machine_output(launch->grid.machine, CHANNEL_NOTICE, text.bytes, text.length);
@@ -277,6 +293,10 @@ static void start_turn(Worker *worker) {
     }
     if (UNLIKELY(exec->favourite))
         heed_favourite(worker);
+    if (UNLIKELY(worker->proof.is_under_way)) {
+        turn = SPIN_TURN;
+        block_wake_spinners(worker->resident);
+    }
     if (exec->grid->machine->settings.max_steps)
         share_steps(worker);
     exec_catch_up(exec);
@@ -292,7 +312,44 @@ static void finish_block(Worker *worker) {
     worker->spare = block;
     worker->resident_count--;
     worker->blocks_done++;
+    spin_abandon(worker);
     worker->work += worker->launch->code->insn_count;
+}
+
+/* Follows a turn that was part of a proof of spinning. False if the launch is hung. */
+static bool advance_proof(Worker *worker) {
+    SpinVerdict verdict = spin_judge(worker);
+    if (verdict != SPIN_UNDECIDED)
+        enqueue(worker, dequeue(worker));
+    if (verdict != SPIN_ALL_REPEAT)
+        return true;
+    uint64_t before = worker->resident_count;
+    while (worker->resident_count < 2 * before && admit(worker))
+        ;
+    if (worker->resident_count > before) {
+        spin_abandon(worker);
+    } else if (spin_conclude(worker)) {
+        report_stop(worker, FAULT_DEADLOCK, NULL);
+        return false;
+    } else if (worker->exec.grid->machine->settings.threads > 1) {
+        sched_yield();
+    }
+    spin_begin_round(worker);
+    return true;
+}
+
+/* Follows an ordinary turn that did not finish its block. */
+static void pass_turn(Worker *worker, BlockState state, uint64_t instructions) {
+    enqueue(worker, dequeue(worker));
+    worker->busy_since_admission += worker->turn;
+    bool all_spin = state == BLOCK_SPINNING && worker->spinning_count >= worker->resident_count;
+    bool is_overdue =
+        worker->resident_count < 32 && worker->busy_since_admission >> worker->resident_count >= ADMISSION_WAIT;
+    if ((all_spin || is_overdue) && !admit(worker) && all_spin && worker->exec.grid->machine->settings.threads > 1) {
+        sched_yield();
+        instructions += HOST_YIELD_COST;
+    }
+    spin_count_turn(worker, instructions);
 }
 
 /* Gives the first resident block a turn, or the rest of one. False after a fault or a pause. */
@@ -300,11 +357,14 @@ static bool take_turn(Worker *worker) {
     Exec *exec = &worker->exec;
     if (!worker_is_paused(worker))
         start_turn(worker);
-    uint32_t turn = worker->turn;
-    BlockState state = block_run(exec, worker->resident, turn);
+    BlockState state = block_run(exec, worker->resident, worker->turn,
+                                 worker->proof.is_under_way               ? spin_run
+                                 : exec->grid->machine->settings.is_plain ? exec->level->run_counted
+                                                                          : exec->level->run);
     if (worker_is_paused(worker))
         return false;
-    worker->work += (uint64_t)(turn - exec->budget);
+    uint64_t instructions = (uint64_t)(worker->turn - exec->budget);
+    worker->work += instructions;
     worker->spinning_count += state != BLOCK_DONE && worker->resident->is_stuck;
     switch (state) {
     case BLOCK_DONE: finish_block(worker); return true;
@@ -315,15 +375,12 @@ static bool take_turn(Worker *worker) {
         else
             report_fault(worker);
         return false;
-    default: enqueue(worker, dequeue(worker));
+    default:
+        if (UNLIKELY(worker->proof.is_under_way))
+            return advance_proof(worker);
+        pass_turn(worker, state, instructions);
+        return true;
     }
-    worker->busy_since_admission += turn;
-    bool all_spin = state == BLOCK_SPINNING && worker->spinning_count >= worker->resident_count;
-    bool is_overdue =
-        worker->resident_count < 32 && worker->busy_since_admission >> worker->resident_count >= ADMISSION_WAIT;
-    if ((all_spin || is_overdue) && !admit(worker) && all_spin && exec->grid->machine->settings.threads > 1)
-        sched_yield();
-    return true;
 }
 
 static bool work_until(Worker *worker, uint64_t end) {

@@ -2,6 +2,7 @@
 #include "vm/exec/barrier.h"
 #include "vm/exec/hot/hot.h"
 #include "vm/exec/paths.h"
+#include "vm/exec/step.h"
 
 /* The running path has reached its join. Returns where it goes on, or NULL if it has to wait there. */
 ALWAYS_INLINE const Insn *arrive(Exec *exec) {
@@ -26,24 +27,10 @@ void LEVELED(run)(Exec *exec) {
             insn = insn->run(cursor, insn);
 }
 
-ALWAYS_INLINE const Insn *step(Exec *exec, const Insn *insn) {
-    if (insn->detail->starts_op) {
-        if (UNLIKELY(exec->budget <= 0))
-            return exec_leave(exec, insn, OUTCOME_TURN_OVER);
-        if (UNLIKELY(exec->steps >= exec->step_limit))
-            return exec_leave(exec, insn, OUTCOME_OUT_OF_STEPS);
-        if (UNLIKELY(exec->observer) && exec->observer->pauses(exec->observer, exec, insn))
-            return exec_leave(exec, insn, OUTCOME_PAUSED);
-        exec->budget--;
-        exec->steps++;
-    }
-    return insn->run(&exec->cursor, insn);
-}
-
 void LEVELED(run_counted)(Exec *exec) {
     for (const Insn *insn = exec->path->pc; insn; insn = exec->outcome ? NULL : arrive(exec))
         while (insn != exec->cursor.stop)
-            insn = step(exec, insn);
+            insn = exec_step(exec, insn);
 }
 
 const Insn *LEVELED(op_guarded)(Cursor *cursor, const Insn *insn) {
