@@ -19,7 +19,7 @@ hot_args = cc.get_supported_arguments('-fno-tree-loop-distribute-patterns', '-Wn
 hot_libs = []
 foreach level, flags : cpu_levels
   hot_libs += static_library('hot_' + level,
-    'exec/hot/counters.c', 'exec/hot/dispatch.c', 'exec/hot/integer.c', 'exec/hot/load.c', 'exec/hot/local.c', 'exec/hot/pattern.c',
+    'exec/hot/bundle.c', 'exec/hot/counters.c', 'exec/hot/dispatch.c', 'exec/hot/integer.c', 'exec/hot/load.c', 'exec/hot/local.c', 'exec/hot/pattern.c',
     'exec/hot/registers.c', 'exec/hot/shortcuts.c', 'exec/hot/store.c', 'exec/hot/table.c', 'exec/hot/transfer.c', 'exec/hot/warp.c',
     tensor_level_files,
     c_args: flags + hot_args + ['-DCPU_LEVEL=' + level], dependencies: isa_headers, pic: true)
@@ -31,7 +31,7 @@ vm_lib = static_library('vm',
   'exec/control.c', 'exec/fault.c', 'exec/level.c', 'exec/machine.c', 'exec/paths.c', 'exec/printf.c',
   'exec/peek.c',
   'exec/services.c', 'exec/special.c',
-  'lower/accesses.c', 'lower/addressing.c', 'lower/allocate.c', 'lower/calls.c', 'lower/computation.c',
+  'lower/accesses.c', 'lower/addressing.c', 'lower/allocate.c', 'lower/bundles.c', 'lower/calls.c', 'lower/computation.c',
   'lower/contract.c', 'lower/draft.c', 'lower/emit.c', 'lower/flow.c', 'lower/frame.c', 'lower/hoist.c',
   'lower/liveness.c', 'lower/lower.c', 'lower/operands.c', 'lower/print.c', 'lower/shortcuts.c', 'lower/simplify.c', 'lower/translate.c',
   'lower/matrices.c', 'lower/products.c', tensor_files,

@@ -84,6 +84,9 @@ ALWAYS_INLINE Column slot_column(const Slot *slot, Class class) {
     return (Column){slot_warp_row(slot, class, 0), slot->shape & SHAPE_SPREAD ? GROUP_LANES - 1 : WARP_SIZE - 1};
 }
 
+/* A list repeats its last lane after its end, so that a loop may take this many at a time. */
+enum { LIST_STRIDE = 4 };
+
 /* Loops ask for the same set again and again, so the last list is kept. */
 ALWAYS_INLINE const LaneList *list_lanes(Exec *exec, Lanes lanes) {
     /* For each four bits, the places of those that are set, a byte each. */
@@ -104,5 +107,6 @@ ALWAYS_INLINE const LaneList *list_lanes(Exec *exec, Lanes lanes) {
         }
     }
     list->count = (uint32_t)count;
+    memset(list->numbers + count, count ? list->numbers[count - 1] : 0, LIST_STRIDE);
     return list;
 }

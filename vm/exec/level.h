@@ -51,6 +51,8 @@ typedef enum LooseOp { LOOSE_ADD, LOOSE_SUB, LOOSE_MUL, LOOSE_FMA } LooseOp;
 /* The immediate of LevelCode.compare: the outcomes that make it true. */
 enum { IF_LESS = 1, IF_EQUAL = 2, IF_GREATER = 4 };
 
+enum { MAX_BUNDLE = 4 };
+
 typedef struct LevelCode {
     /* Each runs exec->path until exec->outcome is set. The second counts every PTX instruction. */
     void (*run)(Exec *exec), (*run_counted)(Exec *exec);
@@ -60,7 +62,7 @@ typedef struct LevelCode {
     Handler *guarded, *guarded_waiting;
     Handler *jump, *branch, *exit, *block_barrier;
     Handler *move_32, *move_64, *logic, *select, *compact;
-    Handler *count_in_shared, *permute;
+    Handler *load_bundle, *count_in_shared, *permute;
     Handler *load_local, *store_local;
     /* `count` is how many elements make up one access. NULL where there is no mover, and the access goes lane by lane.
      */

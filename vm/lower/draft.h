@@ -44,6 +44,7 @@ typedef struct Node {
     Space space;
     bool is_constant_read; /* a load that cannot fault, of memory that does not change during a launch */
     bool has_signed_index;
+    uint8_t bundle; /* how many loads this is the first of: see vm/exec/hot/bundle.c */
     bool joins_at_end, leaves_at_once;
     int32_t immediate, scale;
     uint32_t label, join; /* a label is the index of the Op that it stands before; a join is a node, or NO_INDEX */

@@ -73,7 +73,9 @@ static Handler *emit_access(const Emitter *emitter, const Node *node, Insn *insn
     detail->inner = insn->mover ? emitter->level->transfer(insn->addressing, node->space, !is_load)
                     : is_load   ? op_load_by_lane
                                 : op_store_by_lane;
-    return mods.order > ORDER_WEAK ? op_ordered : detail->inner;
+    if (node->bundle)
+        insn->sources[ACCESS_VALUES] = node->bundle;
+    return mods.order > ORDER_WEAK ? op_ordered : node->bundle ? emitter->level->load_bundle : detail->inner;
 }
 
 static Handler *emit_barrier(const Emitter *emitter, const Node *node, Insn *insn) {

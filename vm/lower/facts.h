@@ -47,5 +47,7 @@ void fold_address(const Facts *facts, Node *node);
 void fold_computation(const Facts *facts, Node *node);
 /* Gives computations the handlers that do less where their operands or their readers allow. */
 void choose_shortcuts(Draft *draft);
+/* Brings together loads that differ only in their offsets.  */
+void bundle_loads(const Facts *facts);
 /* Moves invariant nodes before the entry. */
 void hoist_invariants(const Facts *facts);

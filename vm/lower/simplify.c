@@ -179,5 +179,6 @@ void simplify(Draft *draft) {
     delete_unread(&facts);
     write_through_moves(&facts);
     hoist_invariants(&facts);
+    bundle_loads(&facts);
     choose_shortcuts(draft);
 }

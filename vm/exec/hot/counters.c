@@ -18,15 +18,8 @@ const Insn *LEVELED(op_count_in_shared)(Cursor *cursor, const Insn *insn) {
     EACH_WARP (warp, cursor->rows) {
         _Alignas(64) uint32_t amounts[WARP_SIZE] = {0};
         row_blend(amounts, slot_warp_row(addends, CLASS_32, warp), CLASS_32, cursor->active[warp]);
-        for (size_t first = 0; first < WARP_SIZE; first += RUN_LANES) {
-            size_t offsets[RUN_LANES]; /* read early, as in movers.h */
-            UNROLL
-            for (size_t i = 0; i < RUN_LANES; i++)
-                offsets[i] = ((const volatile uint32_t *)gather.offsets[warp])[first + i];
-            UNROLL
-            for (size_t i = 0; i < RUN_LANES; i++)
-                *(uint32_t *)(host + offsets[i]) += amounts[first + i];
-        }
+        _Pragma("GCC unroll 8") for (size_t lane = 0; lane < WARP_SIZE; lane++) *
+            (uint32_t *)(host + gather.offsets[warp][lane]) += amounts[lane];
     }
     return insn + 1;
 }

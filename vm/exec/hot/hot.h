@@ -14,7 +14,7 @@ void LEVELED(copy_lanes)(Slot *to, Slot *from, Class class, const Lanes *lanes, 
 Handler LEVELED(op_guarded), LEVELED(op_guarded_waiting);
 Handler LEVELED(op_jump), LEVELED(op_branch), LEVELED(op_exit), LEVELED(op_block_barrier);
 Handler LEVELED(op_move_32), LEVELED(op_move_64), LEVELED(op_logic), LEVELED(op_select), LEVELED(op_compact);
-Handler LEVELED(op_count_in_shared), LEVELED(op_permute);
+Handler LEVELED(op_load_bundle), LEVELED(op_count_in_shared), LEVELED(op_permute);
 Handler LEVELED(op_load_local), LEVELED(op_store_local);
 const struct Mover *LEVELED(load_mover)(Type type, unsigned count), *LEVELED(store_mover)(Type type, unsigned count);
 Handler *LEVELED(transfer_handler)(Addressing addressing, Space space, bool is_store);

@@ -129,16 +129,8 @@ ALWAYS_INLINE void move_row(const DataRows *values, Element element, Layout layo
     if (layout == LAYOUT_DENSE) {
         move_run(values, element, 0, WARP_SIZE, memory);
     } else if (layout == LAYOUT_SCATTERED) {
-        _Pragma("GCC unroll 1") for (size_t first = 0; first < WARP_SIZE; first += RUN_LANES) {
-            /* Some hosts let no load pass a store whose address is unknown, so a store's addresses are read early. */
-            int64_t early[RUN_LANES];
-            UNROLL
-            for (size_t i = 0; i < RUN_LANES; i++)
-                early[i] = element.is_store ? ((const volatile int32_t *)distances)[first + i] : 0;
-            UNROLL
-            for (size_t i = 0; i < RUN_LANES; i++)
-                move_lane(values, element, first + i, memory + (element.is_store ? early[i] : distances[first + i]));
-        }
+        _Pragma("GCC unroll 8") for (size_t lane = 0; lane < WARP_SIZE; lane++)
+            move_lane(values, element, lane, memory + distances[lane]);
     } else {
         UNROLL
         for (size_t first = 0; first < WARP_SIZE; first += RUN_LANES) {
@@ -200,27 +192,27 @@ ALWAYS_INLINE void move_gather(const Cursor *cursor, const Insn *insn, const Gat
 
 ALWAYS_INLINE size_t move_each(const Data *data, Addresses addresses, bool is_wide, Bounds bounds, const LaneList *list,
                                size_t next, Element element) {
-    Column column = slot_column(addresses.slot, is_wide ? CLASS_64 : CLASS_32), parts[MAX_VECTOR];
+    const void *column = slot_own_row(addresses.slot, is_wide ? CLASS_64 : CLASS_32, 0);
+    const size_t lane_bytes = class_row_bytes(type_class(element.type)) / WARP_SIZE, count = list->count;
+    Column parts[MAX_VECTOR];
     for (unsigned i = 0; i < element.count; i++)
-        parts[i] = slot_column(data->slots[i], type_class(element.type));
+        parts[i] = element.is_store ? slot_column(data->slots[i], type_class(element.type))
+                                    : (Column){slot_own_row(data->slots[i], type_class(element.type), 0), SIZE_MAX};
     addresses.base -= bounds.base;
-    for (const size_t count = list->count; next < count;) {
-        uint64_t numbers = 0; /* read eight at once, for the same reason as in move_row */
-        memcpy(&numbers, list->numbers + next, sizeof numbers);
-        for (size_t end = next + sizeof numbers < count ? next + sizeof numbers : count; next < end;
-             next++, numbers >>= 8) {
-            size_t lane = (uint8_t)numbers;
-            uint64_t offset = address_in_row(&addresses, is_wide, column.values, lane & column.wrap);
+    for (; next < count; next += LIST_STRIDE) {
+        UNROLL
+        for (size_t at = 0; at < LIST_STRIDE; at++) {
+            size_t lane = list->numbers[next + at];
+            uint64_t offset = address_in_row(&addresses, is_wide, column, lane);
             if (UNLIKELY(!bounds_allow(&bounds, offset, element_bytes(element))))
-                return next;
+                return next + at;
             DataRows values = {0};
             for (unsigned i = 0; i < element.count; i++)
-                values.parts[i] = (char *)parts[i].values + (element.is_store ? lane & parts[i].wrap : lane) *
-                                                                (class_row_bytes(type_class(element.type)) / WARP_SIZE);
+                values.parts[i] = (char *)parts[i].values + (lane & parts[i].wrap) * lane_bytes;
             move_lane(&values, element, 0, bounds.host + offset);
         }
     }
-    return next;
+    return count;
 }
 
 ALWAYS_INLINE size_t move_listed(const Cursor *cursor, const Insn *insn, const Addresses *addresses,

@@ -17,6 +17,7 @@ const LevelCode LEVELED(LEVEL_CODE) = {
     .logic = LEVELED(op_logic),
     .select = LEVELED(op_select),
     .compact = LEVELED(op_compact),
+    .load_bundle = LEVELED(op_load_bundle),
     .count_in_shared = LEVELED(op_count_in_shared),
     .permute = LEVELED(op_permute),
     .load_local = LEVELED(op_load_local),

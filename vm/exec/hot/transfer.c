@@ -77,15 +77,20 @@ ALWAYS_INLINE void settle_rows(Slot *slot, Class class, uint32_t rows) {
     write_out_if(slot->shape & SHAPE_PENDING, slot, class, rows);
 }
 
-ALWAYS_INLINE const Insn *move_list(Exec *exec, const Insn *insn, const Addresses *addresses, bool is_store,
-                                    uint32_t rows) {
+ALWAYS_INLINE const Insn *move_list(Exec *exec, const Insn *insn, Addresses addresses, bool is_store, uint32_t rows) {
     const LaneList *list = list_lanes(exec, exec->cursor.active & lanes_of_warps(rows >> 1));
-    Column column = slot_column(addresses->slot, addresses->is_wide ? CLASS_64 : CLASS_32);
+    Class class = addresses.is_wide ? CLASS_64 : CLASS_32;
+    if (!(addresses.slot->shape & SHAPE_SPREAD)) { /* it may be a constant, which has no room for more rows */
+        Slot *spread = cursor_slot(&exec->cursor, SCRATCH_SLOT);
+        slot_copy(spread, addresses.slot, class, rows);
+        write_out_if(true, spread, class, rows);
+        addresses.slot = spread;
+    }
     for (size_t next = 0; next < list->count; next++) {
         uint64_t address =
-            address_in_row(addresses, addresses->is_wide, column.values, list->numbers[next] & column.wrap);
+            address_in_row(&addresses, addresses.is_wide, slot_own_row(addresses.slot, class, 0), list->numbers[next]);
         Bounds bounds = bounds_of(likely_region(exec, insn, address, is_store), insn->size);
-        next = insn->mover->listed(&exec->cursor, insn, addresses, &bounds, list, next);
+        next = insn->mover->listed(&exec->cursor, insn, &addresses, &bounds, list, next);
         if (UNLIKELY(next < list->count) && !(is_store ? store_lane : load_lane)(exec, insn, list->numbers[next]))
             return exec->cursor.stop;
     }
@@ -129,18 +134,17 @@ ALWAYS_INLINE const Insn *transfer_any(Cursor *cursor, const Insn *insn, bool is
     settle_rows(addresses.slot, addresses.is_wide ? CLASS_64 : CLASS_32, rows);
     for (uint32_t i = ACCESS_VALUES; is_store && i < detail->source_count; i++)
         settle_rows(cursor_slot(cursor, detail->sources[i].offset), detail->sources[i].class, rows);
-    /* A load may fill inactive lanes too, and that is quicker than listing the others if they are the most. */
+    /* A list is quicker unless most lanes are active. Then a load may fill the inactive ones too. */
     Gather gather;
     bool is_exact = is_store || (cursor->keep & insn->writes);
-    gather.rows = !is_exact && (rows & ~whole) &&
-                          2 * lanes_count(cursor->active) > WARP_SIZE * (unsigned)__builtin_popcount(cursor->rows)
-                      ? rows
-                      : rows & whole;
+    bool is_dense = whole == cursor->rows ||
+                    4 * lanes_count(cursor->active) > 3 * WARP_SIZE * (unsigned)__builtin_popcount(cursor->rows);
+    gather.rows = !is_dense ? 0 : is_exact ? rows & whole : rows;
     if (gather.rows && LEVELED(plan_gather)(&gather, exec, insn, &addresses, is_store)) {
         insn->mover->gather(cursor, insn, &gather);
         rows &= ~gather.rows;
     }
-    return rows ? move_list(exec, insn, &addresses, is_store, rows) : insn + 1;
+    return rows ? move_list(exec, insn, addresses, is_store, rows) : insn + 1;
 }
 
 static __attribute__((noinline)) const Insn *op_load_any(Cursor *cursor, const Insn *insn) {
@@ -156,16 +160,30 @@ static __attribute__((noinline)) const Insn *find_pattern_and_retry(Cursor *curs
     return insn->detail->inner(cursor, insn);
 }
 
+/* A loop that few lanes are left in loads through the list that it has already. */
+ALWAYS_INLINE const Insn *load_listed(Cursor *cursor, const Insn *insn, Addressing addressing, Reach reach) {
+    Exec *exec = cursor_exec(cursor);
+    if (reach == REACH_ANY || insn->detail->dest_count > 1 || !lanes_equal(cursor->active, exec->listed.lanes))
+        return op_load_any(cursor, insn);
+    Addresses addresses = addresses_as(exec, insn, addressing);
+    Bounds bounds = bounds_of(region_in(exec, insn, reach, 0, false), insn->size);
+    cursor_slot(cursor, insn->d)->shape = SHAPE_ANY;
+    size_t moved = insn->mover->listed(cursor, insn, &addresses, &bounds, &exec->listed, 0);
+    return moved == exec->listed.count ? insn + 1 : op_load_any(cursor, insn);
+}
+
 /* The usual course: one sweep does it all. Every call in here is a tail call. */
-ALWAYS_INLINE const Insn *transfer(Cursor *cursor, const Insn *insn, Addressing addressing, Reach reach,
-                                   bool is_store) {
+ALWAYS_INLINE const Insn *transfer(Cursor *cursor, const Insn *insn, Addressing addressing, Reach reach, bool is_store,
+                                   Handler *if_irregular) {
     Exec *exec = cursor_exec(cursor);
     Handler *otherwise = is_store ? op_store_any : op_load_any;
     Addresses addresses = addresses_as(exec, insn, addressing);
     uint32_t shape = addresses.slot->shape, rows = cursor->rows;
-    if (has_varied_base(exec, insn, addressing) || !shape_is_regular(shape) ||
+    if (has_varied_base(exec, insn, addressing) ||
         (is_store ? lanes_empty_warps(~cursor->active) << 1 != rows : (cursor->keep & insn->writes) != 0))
         return otherwise(cursor, insn);
+    if (!shape_is_regular(shape))
+        return if_irregular(cursor, insn);
     if (!is_store && !(shape & SHAPE_ANY)) {
         uint64_t address = address_in_row(&addresses, addresses.is_wide, addresses.slot->rows, 0);
         Region region = region_in(exec, insn, reach, address, false);
@@ -191,12 +209,15 @@ ALWAYS_INLINE const Insn *transfer(Cursor *cursor, const Insn *insn, Addressing 
     X(64, GLOBAL) X(INDEX_S32, GLOBAL) X(INDEX_U32, GLOBAL) X(64, ANY) X(INDEX_S32, ANY) X(INDEX_U32, ANY)
 /* clang-format on */
 
-#define X(addressing, reach)                                                               \
-    static const Insn *op_load_##addressing##_##reach(Cursor *cursor, const Insn *insn) {  \
-        return transfer(cursor, insn, ADDRESS_##addressing, REACH_##reach, false);         \
-    }                                                                                      \
-    static const Insn *op_store_##addressing##_##reach(Cursor *cursor, const Insn *insn) { \
-        return transfer(cursor, insn, ADDRESS_##addressing, REACH_##reach, true);          \
+#define X(addressing, reach)                                                                                          \
+    static __attribute__((noinline)) const Insn *op_listed_##addressing##_##reach(Cursor *cursor, const Insn *insn) { \
+        return load_listed(cursor, insn, ADDRESS_##addressing, REACH_##reach);                                        \
+    }                                                                                                                 \
+    static const Insn *op_load_##addressing##_##reach(Cursor *cursor, const Insn *insn) {                             \
+        return transfer(cursor, insn, ADDRESS_##addressing, REACH_##reach, false, op_listed_##addressing##_##reach);  \
+    }                                                                                                                 \
+    static const Insn *op_store_##addressing##_##reach(Cursor *cursor, const Insn *insn) {                            \
+        return transfer(cursor, insn, ADDRESS_##addressing, REACH_##reach, true, op_store_any);                       \
     }
 TRANSFERS(X)
 #undef X

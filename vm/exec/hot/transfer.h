@@ -30,7 +30,7 @@ typedef struct Mover {
     const Insn *(*load_uniform)(Cursor *cursor, const Insn *insn, const char *memory);
     void (*gather)(const Cursor *cursor, const Insn *insn, const Gather *gather);
     /* Goes on from `next` in the list until a lane fails its check, and returns that place or the list's length.
-     * The slots are settled for the list's warps. */
+     * The slots are settled for the list's warps, and those have their own rows of addresses. */
     size_t (*listed)(const Cursor *cursor, const Insn *insn, const Addresses *addresses, const Bounds *bounds,
                      const LaneList *list, size_t next);
 } Mover;
