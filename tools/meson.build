@@ -3,7 +3,10 @@ libcsv = cc.find_library('csv', has_headers: 'csv.h')
 libiberty = cc.find_library('iberty', has_headers: 'libiberty/demangle.h')
 tools_dependencies = [ptxvm_dep, json_c, libcsv, libiberty, libm, threads]
 
+subdir('trace')
+
 tools_lib = static_library('tools',
+  trace_sources,
   'support/file.c', 'support/options.c', 'support/task.c', 'support/near_miss.c', 'support/terminal.c', 'support/text.c',
   'values/array.c', 'values/notation.c', 'values/npy.c', 'values/sheet.c', 'values/spelling.c', 'values/store.c',
   'values/table.c', 'values/value.c',
@@ -27,6 +30,7 @@ drop_ins_when_installed = run_command(relative_path, prefix / drop_in_install_di
 ptxvm_exe = executable('ptxvm',
   'main.c', 'commands/check.c', 'commands/exec.c', 'commands/ir.c', 'commands/isa.c', 'commands/run.c',
   'commands/fuzz.c',
+  'commands/trace.c',
   c_args: ['-DDROP_INS_WHEN_BUILT="@0@"'.format(drop_ins_when_built.stdout()),
            '-DDROP_INS_WHEN_INSTALLED="@0@"'.format(drop_ins_when_installed.stdout())],
   dependencies: [tools_dep, fuzz_dep], install: true, install_rpath: '$ORIGIN' / drop_ins_when_installed.stdout() / '..')

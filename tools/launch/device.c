@@ -65,3 +65,9 @@ bool device_export_options(Task *task, const CommandLine *line) {
     }
     return true;
 }
+
+bool device_default_seed(Task *task) {
+    const char *inherited = getenv("PTXVM_SEED");
+    return (inherited && *inherited) || setenv("PTXVM_SEED", "0", true) == 0 ||
+           task_fail(task, STATUS_REJECTED, "out of memory");
+}

@@ -10,3 +10,5 @@ extern const OptionGroup device_options;
 bool device_open(Task *task, const CommandLine *line, ptxvm_output_fn *output, void *context, ptxvm_device **device);
 /* Checks the options, and puts them in the environment for the drop-in libraries of another program. */
 bool device_export_options(Task *task, const CommandLine *line);
+/* Makes the seed 0 for the devices opened from now on, unless an option or the variable gives another. */
+bool device_default_seed(Task *task);

@@ -26,17 +26,17 @@ const OptionGroup launch_options = {
     },
 };
 
-static bool dimensions_read(Task *task, const CommandLine *line, const char *option, ptxvm_dim3 *dimensions) {
+bool dimensions_read(Task *task, const CommandLine *line, const char *option, uint32_t least, ptxvm_dim3 *dimensions) {
     const char *text = command_line_get(line, option);
     if (!text)
         return true;
-    uint64_t sizes[] = {1, 1, 1};
+    uint64_t sizes[] = {least, least, least};
     char *rest = task_format(task, "%s", text);
     for (size_t axis = 0; rest; axis++) {
         if (axis == COUNT_OF(sizes) || !count_parse(task, text_trim(strsep(&rest, ",")), UINT32_MAX, &sizes[axis]) ||
-            sizes[axis] == 0)
-            return task_fail(task, STATUS_USAGE, "--%s takes X, X,Y or X,Y,Z, each from 1 to %u, not '%s'", option,
-                             UINT32_MAX, text);
+            sizes[axis] < least)
+            return task_fail(task, STATUS_USAGE, "--%s takes X, X,Y or X,Y,Z, each from %u to %u, not '%s'", option,
+                             least, UINT32_MAX, text);
     }
     *dimensions = (ptxvm_dim3){(uint32_t)sizes[0], (uint32_t)sizes[1], (uint32_t)sizes[2]};
     return true;
@@ -52,8 +52,8 @@ static bool launch_read_shape(Task *task, Launch *launch) {
     if (shared && !count_parse(task, shared, UINT32_MAX, &shared_size))
         return task_blame(task, "--shared");
     request->shared_size = (uint32_t)shared_size;
-    return dimensions_read(task, &launch->line, "grid", &request->grid) &&
-           dimensions_read(task, &launch->line, "block", &request->block);
+    return dimensions_read(task, &launch->line, "grid", 1, &request->grid) &&
+           dimensions_read(task, &launch->line, "block", 1, &request->block);
 }
 
 /* The function's signature is known only once the module is loaded, so it is loaded again with the wrapper. */

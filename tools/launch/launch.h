@@ -23,3 +23,6 @@ typedef struct Launch {
 /* The first operand of `line` is the file. Call launch_close whether or not this succeeds. */
 bool launch_prepare(Task *task, const CommandLine *line, ptxvm_output_fn *output, void *context, Launch *launch);
 void launch_close(Launch *launch);
+
+/* Reads an option's X[,Y[,Z]], if it was given. An axis that is left out is `least`. */
+bool dimensions_read(Task *task, const CommandLine *line, const char *option, uint32_t least, ptxvm_dim3 *dimensions);

@@ -2,12 +2,13 @@
 
 #include <inttypes.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <time.h>
 
 #include "tools/support/terminal.h"
 
 static const double BAR_DELAY = 0.5, BAR_PERIOD = 0.1, REPORT_DELAY = 10;
-enum { BAR_CELLS = 24 };
+enum { BAR_CELLS = 24, STEPS_BETWEEN_CLOCKS = 1 << 16 };
 
 static volatile sig_atomic_t is_interrupted;
 
@@ -76,15 +77,76 @@ static ptxvm_verdict monitor_progress(void *context, uint64_t blocks_done, uint6
     return PTXVM_GO_ON;
 }
 
-ptxvm_error *monitor_run(Monitor *monitor, ptxvm_launch request) {
+/* Returns what Ctrl-C did before. */
+static struct sigaction monitor_start(Monitor *monitor) {
     struct sigaction ours = {.sa_handler = interrupt_note, .sa_flags = SA_RESTART}, before;
     is_interrupted = false;
     sigaction(SIGINT, &ours, &before);
     monitor->started = seconds_now();
+    return before;
+}
+
+ptxvm_error *monitor_run(Monitor *monitor, ptxvm_launch request) {
+    struct sigaction before = monitor_start(monitor);
     request.progress = monitor_progress;
     request.progress_context = monitor;
     ptxvm_error *error = ptxvm_run(&request);
     sigaction(SIGINT, &before, NULL);
     bar_erase(monitor);
     return error;
+}
+
+typedef struct Watch {
+    Monitor *monitor;
+    const ptxvm_session *session;
+    ptxvm_observer_fn *observer;
+    void *context;
+} Watch;
+
+static void watch_report(const Watch *watch, const ptxvm_step *step) {
+    char *places = ptxvm_session_describe_block(watch->session, step->warp.block);
+    fprintf(stderr, "ptxvm: still running after %" PRIu64 " steps; Ctrl-C stops it\n%s\n", step->position,
+            places ? places : "");
+    free(places);
+    watch->monitor->has_reported = true;
+}
+
+static bool watch_observe(void *context, const ptxvm_step *step) {
+    const Watch *watch = context;
+    const Monitor *monitor = watch->monitor;
+    if (step->position % STEPS_BETWEEN_CLOCKS == 0 && monitor->is_interactive && !monitor->has_reported &&
+        seconds_now() - monitor->started >= REPORT_DELAY)
+        watch_report(watch, step);
+    return is_interrupted || watch->observer(watch->context, step);
+}
+
+static ptxvm_dim3 id_within(ptxvm_dim3 size, uint64_t index) {
+    return (ptxvm_dim3){index % size.x, index / size.x % size.y, index / size.x / size.y};
+}
+
+static const ptxvm_error *interruption_create(Task *task, const ptxvm_launch *request, const ptxvm_session *session) {
+    const ptxvm_step *step = ptxvm_session_next(session);
+    uint32_t thread = step->warp.index * PTXVM_WARP_SIZE + __builtin_ctz(step->active);
+    ptxvm_fault *fault = task_alloc(task, 1, sizeof *fault);
+    *fault = (ptxvm_fault){PTXVM_FAULT_INTERRUPTED, step->instruction->line, id_within(request->grid, step->warp.block),
+                           id_within(request->block, thread)};
+    const char *places = task_take(task, ptxvm_session_describe_block(session, step->warp.block));
+    ptxvm_error *error = task_alloc(task, 1, sizeof *error);
+    *error = (ptxvm_error){
+        PTXVM_FAULT, task_format(task, "interrupted after %" PRIu64 " steps\n%s", step->position, places ? places : ""),
+        fault};
+    return error;
+}
+
+const ptxvm_error *monitor_run_session(Task *task, Monitor *monitor, const ptxvm_launch *request,
+                                       ptxvm_session *session, ptxvm_observer_fn *observer, void *context) {
+    struct sigaction before = monitor_start(monitor);
+    Watch watch = {monitor, session, observer, context};
+    const ptxvm_step *first = ptxvm_session_next(session);
+    if (first && !watch_observe(&watch, first))
+        ptxvm_session_run(session, PTXVM_END, watch_observe, &watch);
+    sigaction(SIGINT, &before, NULL);
+    if (is_interrupted && ptxvm_session_next(session))
+        return interruption_create(task, request, session);
+    return ptxvm_session_fault(session);
 }

@@ -6,7 +6,8 @@
 #include <pthread.h>
 #include <stdio.h>
 
-#include "ptxvm.h"
+#include "ptxvm_debug.h"
+#include "tools/support/task.h"
 
 typedef struct Monitor {
     FILE *printf_stream;
@@ -20,3 +21,7 @@ Monitor monitor_create(FILE *printf_stream);
 /* The device's output function, with the monitor as its context. */
 ptxvm_output_fn monitor_output;
 ptxvm_error *monitor_run(Monitor *monitor, ptxvm_launch request);
+/* Runs a session of that request to its end, showing the observer every step, the next one included, unless it pauses.
+ * Returns the fault or the interruption, which the session or the task owns, or NULL. There is no progress bar. */
+const ptxvm_error *monitor_run_session(Task *task, Monitor *monitor, const ptxvm_launch *request,
+                                       ptxvm_session *session, ptxvm_observer_fn *observer, void *context);

@@ -1,6 +1,5 @@
 #include "tools/launch/outcome.h"
 
-#include <errno.h>
 #include <math.h>
 #include <unistd.h>
 
@@ -35,10 +34,7 @@ static bool tolerance_read(Task *task, const CommandLine *line, const char *opti
 
 static bool save_plan(Task *task, const Launch *launch, const char *assignment, Save *save) {
     save->buffer = buffers_find_assigned(task, &launch->buffers, assignment, &save->path);
-    if (!save->buffer)
-        return false;
-    return access(path_beside(task, save->path, "."), F_OK) == 0 ||
-           task_fail(task, STATUS_REJECTED, "cannot write %s: %s", save->path, strerror(errno));
+    return save->buffer && path_check_folder(task, save->path);
 }
 
 static bool expectation_plan(Task *task, const Launch *launch, const char *assignment, Expectation *expectation) {

@@ -87,3 +87,8 @@ const char *path_beside(Task *task, const char *neighbour, const char *path) {
         return path;
     return task_format(task, "%.*s/%s", (int)(slash - neighbour), neighbour, path);
 }
+
+bool path_check_folder(Task *task, const char *path) {
+    return access(path_beside(task, path, "."), F_OK) == 0 ||
+           task_fail(task, STATUS_REJECTED, "cannot write %s: %s", path, strerror(errno));
+}

@@ -24,3 +24,5 @@ bool file_write(Task *task, const char *path, FileWriter *writer, const void *co
 bool path_has_extension(const char *path, const char *extension);
 /* Where `path` leads from the folder that holds `neighbour`. */
 const char *path_beside(Task *task, const char *neighbour, const char *path);
+/* Fails early for a file that is to be written to a folder that does not exist. */
+bool path_check_folder(Task *task, const char *path);

@@ -1,0 +1,29 @@
+#include "tools/trace/page.h"
+
+#include "tools/report/json.h"
+#include "tools/trace/document.h"
+
+/* Made by tools/gen/page.py. */
+extern const unsigned char page_before_data[], page_after_data[];
+
+static void page_print(FILE *stream, const void *data) {
+    fputs((const char *)page_before_data, stream);
+    for (const char *at = data; *at; at++) {
+        if (*at == '<')
+            fputs("\\u003c", stream);
+        else
+            fputc(*at, stream);
+    }
+    fputs((const char *)page_after_data, stream);
+}
+
+bool page_write(Task *task, const char *path, const Trace *trace) {
+    json_object *document = document_create(task, trace);
+    const File *source = &trace->launch->source;
+    json_object_object_add(document, "ptx", json_of_text(task, source->bytes, source->size));
+    const char *data = json_object_to_json_string_ext(document, JSON_C_TO_STRING_PLAIN);
+    bool is_written = data ? file_write(task, path, page_print, data)
+                           : task_fail(task, STATUS_REJECTED, "the trace is too large for a page; lower --rows");
+    json_object_put(document);
+    return is_written;
+}
