@@ -34,8 +34,9 @@ static void *task_reserve(Task *task, size_t count, size_t size) {
     size_t total = 0;
     if (__builtin_mul_overflow(count, size, &total) || !size_is_affordable(total))
         return NULL;
-    void *memory = objalloc_alloc(task->memory, total);
-    return memory ? memset(memory, 0, total) : NULL;
+    size_t alignment = _Alignof(max_align_t); /* objalloc aligns only as a double needs */
+    char *memory = objalloc_alloc(task->memory, total + alignment - OBJALLOC_ALIGN);
+    return memory ? memset(memory + -(uintptr_t)memory % alignment, 0, total) : NULL;
 }
 
 void *task_alloc(Task *task, size_t count, size_t size) {
