@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <stdlib.h>
 
+#include "tools/fuzz/cuda/cuda.h"
 #include "tools/fuzz/kit/folder.h"
 #include "tools/fuzz/kit/words.h"
 #include "tools/support/near_miss.h"
@@ -15,6 +16,7 @@ enum { MOST_JOBS = 1024, MOST_SHARDS = 1 << 24, LONGEST_TIMEOUT = 86400 };
 static const char STEP_LIMIT[] = "20000000";
 
 static const Generator *const generators[] = {
+    &cuda_generator,
     NULL,
 };
 

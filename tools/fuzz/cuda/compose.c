@@ -85,7 +85,8 @@ static void variables_declare(Composer *composer, Storage storage, unsigned coun
         Variable variable = {storage, type_draw(composer, types)};
         if (are_arrays)
             variable.length = 2 + rng_below(rng, LENGTH_MAX - 1);
-        else if (storage == STORAGE_FIELD && scalar_is_in(variable.type, SET_INTEGERS & ~SET_128) && rng_chance(rng, 35))
+        else if (storage == STORAGE_FIELD && scalar_is_in(variable.type, SET_INTEGERS & ~SET_128) &&
+                 rng_chance(rng, 35))
             variable.width = 2 + rng_below(rng, scalars[variable.type].bits - 2);
         if (storage != STORAGE_FIELD && storage != STORAGE_PARAMETER)
             variable.is_qualified = rng_chance(rng, storage == STORAGE_LOCAL ? 6 : 40);
@@ -126,7 +127,8 @@ static const Node *body_compose(Composer *composer, unsigned statements) {
     EACH_MEMBER (variable, composer->writable) {
         Scalar type = kernel->variables[variable].type;
         parts[count++] = access_compose(&loader, variable, expression_compose(&loader, type, 0));
-        unsigned output = composer_declare(composer, (Variable){STORAGE_OUTPUT, type, .is_qualified = rng_chance(composer->rng, 5)});
+        unsigned output =
+            composer_declare(composer, (Variable){STORAGE_OUTPUT, type, .is_qualified = rng_chance(composer->rng, 5)});
         stores[store_count++] = access_compose(composer, output, access_compose(&loader, variable, NULL));
     }
     composer->statements_left = statements;

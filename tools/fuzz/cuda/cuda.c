@@ -67,7 +67,8 @@ static bool cuda_open(Task *task, Bench *bench) {
     for (; reach->probe; reach++) {
         if (!bench_allows(bench, features[WITH_WARP].name) || (*reach->flags && compiler.family != FAMILY_CLANG))
             continue;
-        const char *source = task_format(task, "__global__ void probe(unsigned *p) { *p = %s(~0u, *p); }\n", reach->probe);
+        const char *source =
+            task_format(task, "__global__ void probe(unsigned *p) { *p = %s(~0u, *p); }\n", reach->probe);
         Build build;
         if (!compiler_build(task, &compiler, bench->scratch, prelude_add(task, source),
                             target_flags(task, &compiler, reach, reaches->architecture), &build))
@@ -162,12 +163,14 @@ static const char *cuda_confirm(Task *task, const Bench *bench, const Batch *bat
     if (compiler && !reference_consult(task, compiler, bench->scratch, &kernel, 1, &opinion))
         return NULL;
     if (opinion == OPINION_NONE)
-        return "The expected values come from the generator's evaluation alone: no C++ compiler for the host built the case.";
+        return "The expected values come from the generator's evaluation alone: no C++ compiler for the host built the "
+               "case.";
     if (opinion == OPINION_DIFFERS)
         return NULL;
     return task_format(task,
                        "The generator's evaluation gives the expected values. So does the same source, built for the "
-                       "host by `%s` with traps for undefined behaviour.", compiler);
+                       "host by `%s` with traps for undefined behaviour.",
+                       compiler);
 }
 
 const Generator cuda_generator = {.language = "cu",

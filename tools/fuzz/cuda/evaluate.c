@@ -64,7 +64,8 @@ static Datum *place_find(Walk *walk, unsigned thread, const Node *node, unsigned
     bool is_buffer = variable_is_buffer(variable);
     unsigned index = is_buffer ? thread : 0;
     if (child < node->child_count)
-        index = index_evaluate(walk, thread, node, child, is_buffer ? kernel_thread_count(walk->kernel) : variable->length);
+        index =
+            index_evaluate(walk, thread, node, child, is_buffer ? kernel_thread_count(walk->kernel) : variable->length);
     return is_buffer ? &walk->evaluation->buffers[node->variable][index]
                      : &walk->frames[thread]->cells[node->variable][index];
 }
@@ -252,8 +253,8 @@ static void team_run(Walk *walk, Threads team, const Node *node) {
 
 /* A team is a warp or a block. All of it must come, or none. */
 static void teams_run(Walk *walk, Threads active, const Node *node) {
-    bool is_warp = node->shape == NODE_SHUFFLE ||
-                   (node->shape == NODE_GATHER && node->primitive->pattern != PATTERN_BLOCK_FOLD);
+    bool is_warp =
+        node->shape == NODE_SHUFFLE || (node->shape == NODE_GATHER && node->primitive->pattern != PATTERN_BLOCK_FOLD);
     unsigned size = is_warp ? WARP_LANES : kernel_block_size(walk->kernel);
     for (unsigned first = 0; first < THREADS_MAX; first += size) {
         Threads team = threads_first(size) << first;
@@ -319,7 +320,8 @@ bool kernel_evaluate(const Kernel *kernel, Evaluation *evaluation) {
 static void inputs_change(Task *task, Kernel *kernel, Rng *rng, Threads offenders, Threads models) {
     EACH_MEMBER (input, kernel_select(kernel, ~(VariableSet)0, STORAGE_INPUT)) {
         Variable *variable = &kernel->variables[input];
-        Datum *data = memcpy(task_alloc(task, THREADS_MAX, sizeof *data), variable->initial, THREADS_MAX * sizeof *data);
+        Datum *data =
+            memcpy(task_alloc(task, THREADS_MAX, sizeof *data), variable->initial, THREADS_MAX * sizeof *data);
         Threads turns = 0;
         EACH_MEMBER (thread, offenders) {
             turns = turns & (turns - 1) ? turns & (turns - 1) : models;

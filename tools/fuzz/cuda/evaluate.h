@@ -1,5 +1,5 @@
-/* evaluate.h: runs a kernel's tree by the rules of C++ and CUDA, which gives its right answer or shows that it has none.
- * All threads go through each statement together. That order is as good as any other, as no statement races. */
+/* evaluate.h: runs a kernel's tree by the rules of C++ and CUDA, which gives its right answer or shows that it has
+ * none. All threads go through each statement together. That order is as good as any other, as no statement races. */
 #pragma once
 
 #include "tools/fuzz/cuda/kernel.h"

@@ -129,7 +129,8 @@ static const Node *leaf_compose(Composer *composer, Scalar type) {
     if (is_full || rng_chance(rng, composer->constant_chance))
         return node_constant(composer->task, datum_draw(rng, type));
     if (composer->makes_inputs) {
-        unsigned input = composer_declare(composer, (Variable){STORAGE_INPUT, type, .is_qualified = rng_chance(rng, 15)});
+        unsigned input =
+            composer_declare(composer, (Variable){STORAGE_INPUT, type, .is_qualified = rng_chance(rng, 15)});
         return node_leaf(composer->task, (Node){NODE_READ, .variable = input});
     }
     if (rng_chance(rng, 6))
@@ -137,11 +138,14 @@ static const Node *leaf_compose(Composer *composer, Scalar type) {
     return access_compose(composer, operand_draw(composer, type), NULL);
 }
 
-static const Node *operand_compose(Composer *composer, const Operator *op, Scalar type, unsigned index, unsigned depth) {
+static const Node *operand_compose(Composer *composer, const Operator *op, Scalar type, unsigned index,
+                                   unsigned depth) {
     Operation operation = op->operation;
-    if (index == 1 && (operation == DO_SHL || operation == DO_SHR) && !(composer->makes_inputs && rng_chance(composer->rng, 30)))
+    if (index == 1 && (operation == DO_SHL || operation == DO_SHR) &&
+        !(composer->makes_inputs && rng_chance(composer->rng, 30)))
         return bounded_compose(composer, scalars[type].bits, depth);
-    Scalar wanted = operation == DO_CAST ? scalar_draw(composer->rng, composer->types) : operator_operand(op, type, index);
+    Scalar wanted =
+        operation == DO_CAST ? scalar_draw(composer->rng, composer->types) : operator_operand(op, type, index);
     const Node *operand = expression_compose(composer, wanted, depth);
     bool is_divisor = index == 1 && (operation == DO_DIV || operation == DO_REM) && scalar_is_in(type, SET_INTEGERS);
     if (is_divisor && !composer->makes_inputs && operand->shape != NODE_CONSTANT)
@@ -153,7 +157,8 @@ const Node *operation_compose(Composer *composer, const Operator *op, Scalar typ
     const Node *operands[OPERANDS_MAX];
     unsigned arity = operator_arity(op), deepest = rng_below(composer->rng, arity);
     for (unsigned i = 0; i < arity; i++)
-        operands[i] = operand_compose(composer, op, type, i, i == deepest ? depth : rng_below(composer->rng, depth + 1));
+        operands[i] =
+            operand_compose(composer, op, type, i, i == deepest ? depth : rng_below(composer->rng, depth + 1));
     return node_make(composer->task, (Node){NODE_OPERATE, type, .op = op}, operands, arity);
 }
 
@@ -189,7 +194,8 @@ static const Node *idiom_read(Composer *composer, Idiom *idiom) {
 }
 
 const Node *idiom_compose(Composer *composer, Scalar type, unsigned depth) {
-    return idiom_read(composer, &(Idiom){words_list(composer->task, RNG_PICK(composer->rng, idioms), " "), type, depth});
+    return idiom_read(composer,
+                      &(Idiom){words_list(composer->task, RNG_PICK(composer->rng, idioms), " "), type, depth});
 }
 
 /* One that gives the type; a cast does so if we find no other. */

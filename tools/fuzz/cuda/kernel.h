@@ -44,11 +44,11 @@ typedef enum Shape {
     NODE_OPERATE, /* [operands] */
     NODE_CALL,    /* [argument, argument, body, result]; the struct goes by value; `detail` is a CallStyle */
     /* Statements. */
-    NODE_BLOCK,     /* [statements] */
-    NODE_ASSIGN,    /* [value, index?] */
-    NODE_IF,        /* [condition, then, else] */
-    NODE_LOOP,      /* [bound, body]; `variable` counts from 0; tests at the end if `detail` */
-    NODE_SWITCH,    /* [selector, cases from 0, default]; bit N of `detail` makes child N fall through */
+    NODE_BLOCK,  /* [statements] */
+    NODE_ASSIGN, /* [value, index?] */
+    NODE_IF,     /* [condition, then, else] */
+    NODE_LOOP,   /* [bound, body]; `variable` counts from 0; tests at the end if `detail` */
+    NODE_SWITCH, /* [selector, cases from 0, default]; bit N of `detail` makes child N fall through */
     NODE_BREAK,
     NODE_CONTINUE,
     NODE_RETURN,

@@ -232,8 +232,8 @@ Datum operator_apply(const Operator *op, Scalar type, const Datum *operands) {
     if (op->operation == DO_SELECT)
         return operands[operands[0].bits ? 1 : 2];
     bool has_fusable = operands[0].is_fusable || operands[1].is_fusable || operands[2].is_fusable;
-    Datum result =
-        scalar_is_in(type, SET_FLOATS) ? real_apply(op, type, operands, has_fusable) : integer_apply(op, type, operands);
+    Datum result = scalar_is_in(type, SET_FLOATS) ? real_apply(op, type, operands, has_fusable)
+                                                  : integer_apply(op, type, operands);
     /* An optimiser may see through any operation, as it does through x * 1 or a flip of the sign bit. */
     result.is_fusable |= has_fusable && !is_comparison(op->operation);
     return result;

@@ -64,8 +64,9 @@ static const char *const macros[] = {
 };
 
 /* Each is the builtin of the same name. */
-static const char MATHS[] = "fabs fabsf sqrt sqrtf floor floorf ceil ceilf trunc truncf rint rintf fmin fminf fmax fmaxf "
-                            "fma fmaf copysign copysignf";
+static const char MATHS[] =
+    "fabs fabsf sqrt sqrtf floor floorf ceil ceilf trunc truncf rint rintf fmin fminf fmax fmaxf "
+    "fma fmaf copysign copysignf";
 
 static bool is_name_part(char c) {
     return isalnum((unsigned char)c) || c == '_';

@@ -56,7 +56,10 @@ static const char *place_spell(Printer *printer, const Node *node, unsigned chil
     const char *name = task_format(printer->task, "%s%s", owner, name_spell(printer, node->variable));
     if (child < node->child_count)
         return task_format(printer->task, "%s[%s]", name, child_spell(printer, node, child));
-    return task_format(printer->task, "%s%s", name, variable_is_buffer(variable) ? "[id]" : variable->length ? "[0]" : "");
+    return task_format(printer->task, "%s%s", name,
+                       variable_is_buffer(variable) ? "[id]"
+                       : variable->length           ? "[0]"
+                                                    : "");
 }
 
 static const char *initializer_spell(Printer *printer, const Variable *variable) {
@@ -74,7 +77,8 @@ static const char *declarator_spell(Printer *printer, unsigned number) {
     const char *qualifier = variable->is_qualified ? "volatile " : "";
     if (variable->storage == STORAGE_TABLE)
         qualifier = variable->is_qualified ? "__constant__ " : "__device__ ";
-    const char *text = task_format(printer->task, "%s%s %s%s", qualifier, type, variable_is_buffer(variable) ? "*" : "", name);
+    const char *text =
+        task_format(printer->task, "%s%s %s%s", qualifier, type, variable_is_buffer(variable) ? "*" : "", name);
     if (variable->width)
         return task_format(printer->task, "%s : %u", text, variable->width);
     return variable->length ? task_format(printer->task, "%s[%u]", text, variable->length) : text;
@@ -105,10 +109,12 @@ static const char *call_spell(Printer *caller, const Node *node) {
     Printer callee = *caller;
     callee.out = page_open(&page);
     callee.depth = 0;
-    line(&callee, "static __device__ %s%s %s(%s, %s%s) {", node->detail & CALL_NOINLINE ? "__attribute__((noinline)) " : "",
+    line(&callee, "static __device__ %s%s %s(%s, %s%s) {",
+         node->detail & CALL_NOINLINE ? "__attribute__((noinline)) " : "",
          is_function ? scalars[node->type].spelling : result, name, declarator_spell(caller, 0),
          declarator_spell(caller, 1), has_record ? task_format(task, ", %s %ss", record, is_lent ? "&" : "") : "");
-    VariableSet inner = node_variables(node->children[CALL_PARAMETERS]) | node_variables(node->children[node->child_count - 1]);
+    VariableSet inner =
+        node_variables(node->children[CALL_PARAMETERS]) | node_variables(node->children[node->child_count - 1]);
     locals_print(&callee, inner >> CALL_PARAMETERS << CALL_PARAMETERS);
     statement_print(&callee, node->children[CALL_PARAMETERS]);
     if (is_function || returns_record)
@@ -116,7 +122,8 @@ static const char *call_spell(Printer *caller, const Node *node) {
     line(&callee, "}");
     fputs(page_close(task, &page), caller->module);
     caller->callee_count = callee.callee_count;
-    return task_format(task, "%s%s(%s, %s%s)", returns_record ? "s = " : "", name, first, second, has_record ? ", s" : "");
+    return task_format(task, "%s%s(%s, %s%s)", returns_record ? "s = " : "", name, first, second,
+                       has_record ? ", s" : "");
 }
 
 static const char *operation_spell(Printer *printer, const Node *node) {
@@ -227,7 +234,8 @@ static const char *atomic_spell(Printer *printer, const Node *node) {
     const char *operands = child_spell(printer, node, 0);
     if (node->primitive->combination == COMBINE_COMPARE_AND_SWAP)
         operands = task_join(printer->task, child_spell(printer, node, 1), operands);
-    return task_format(printer->task, "%s(&%s[id], %s)", node->primitive->name, name_spell(printer, node->detail), operands);
+    return task_format(printer->task, "%s(&%s[id], %s)", node->primitive->name, name_spell(printer, node->detail),
+                       operands);
 }
 
 static void statement_print(Printer *printer, const Node *node) {
@@ -250,8 +258,9 @@ static void statement_print(Printer *printer, const Node *node) {
     case NODE_ATOMIC: result_print(printer, node, atomic_spell(printer, node)); break;
     case NODE_SHUFFLE: {
         const char *value = child_spell(printer, node, 0);
-        result_print(printer, node, task_format(printer->task, "%s(~0u, %s, %s, %u)", node->primitive->name, value,
-                                                child_spell(printer, node, 1), node->detail));
+        result_print(printer, node,
+                     task_format(printer->task, "%s(~0u, %s, %s, %u)", node->primitive->name, value,
+                                 child_spell(printer, node, 1), node->detail));
         break;
     }
     case NODE_SCATTER: {

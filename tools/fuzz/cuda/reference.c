@@ -10,7 +10,7 @@
 enum { BUILD_SECONDS = 120, RUN_SECONDS = 20 };
 
 static const char HOST_CUDA[] = {
-#include "host_cuda.inc"
+#include "tools/fuzz/cuda/host_cuda_bytes.h"
     0};
 
 static const char FLAGS[] = "-std=gnu++17 -w -shared -fPIC -pthread -ffp-contract=off "

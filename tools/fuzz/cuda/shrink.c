@@ -59,7 +59,8 @@ static bool step_isolate(Task *task, Kernel *kernel, size_t position) {
         operands[i] = node_leaf(task, (Node){NODE_READ, .variable = input});
     }
     unsigned output = buffer_add(task, &alone, STORAGE_OUTPUT, kernel_gives(kernel, node), NULL);
-    alone.body = NODE_WITH(task, ((Node){NODE_ASSIGN, .variable = output}), node_make(task, *node, operands, node->child_count));
+    alone.body =
+        NODE_WITH(task, ((Node){NODE_ASSIGN, .variable = output}), node_make(task, *node, operands, node->child_count));
     *kernel = alone;
     return true;
 }
@@ -80,7 +81,8 @@ static const Node *without_first_half(Task *task, const Kernel *kernel, const No
 static const Node *without_last_half(Task *task, const Kernel *kernel, const Node *node) {
     (void)kernel;
     unsigned half = node->child_count / 2;
-    return node->shape == NODE_BLOCK && node->child_count > 2 ? run_remove(task, node, node->child_count - half, half) : NULL;
+    return node->shape == NODE_BLOCK && node->child_count > 2 ? run_remove(task, node, node->child_count - half, half)
+                                                              : NULL;
 }
 
 static const Node *as_nothing(Task *task, const Kernel *kernel, const Node *node) {
@@ -175,7 +177,8 @@ static bool step_variable(Task *task, Kernel *kernel, size_t position) {
     Variable *variable = &kernel->variables[number];
     if (position % 2 == 0) {
         bool was_plain = !variable->is_qualified && !variable->width;
-        variable->is_qualified = variable->width = 0;
+        variable->is_qualified = false;
+        variable->width = 0;
         return !was_plain;
     }
     if (variable->type == SCALAR_S32 || variable->width || variable->storage == STORAGE_CELLS)
@@ -243,16 +246,17 @@ const Kernel *kernel_shrink(Task *task, const Kernel *kernel, size_t index, bool
     Evaluation evaluation;
     evaluation.watched = NULL;
     if (*is_past_end || !steps[index / POSITIONS](task, &variant, index % POSITIONS) ||
-        !node_is_in_place(&variant, variant.body, false, false) || !kernel_mend_inputs(task, &variant, NULL, &evaluation))
+        !node_is_in_place(&variant, variant.body, false, false) ||
+        !kernel_mend_inputs(task, &variant, NULL, &evaluation))
         return NULL;
     return memcpy(task_alloc(task, 1, sizeof variant), &variant, sizeof variant);
 }
 
 static void variable_traits_print(FILE *out, const Variable *variable) {
-    static const char *const names[] = {
-        [STORAGE_LOCAL] = "local",         [STORAGE_FIELD] = "field", [STORAGE_TABLE] = "table",
-        [STORAGE_PARAMETER] = "parameter", [STORAGE_INPUT] = "load",  [STORAGE_OUTPUT] = "store",
-        [STORAGE_CELLS] = NULL};
+    static const char *const names[] = {[STORAGE_LOCAL] = "local", [STORAGE_FIELD] = "field",
+                                        [STORAGE_TABLE] = "table", [STORAGE_PARAMETER] = "parameter",
+                                        [STORAGE_INPUT] = "load",  [STORAGE_OUTPUT] = "store",
+                                        [STORAGE_CELLS] = NULL};
     const char *name = names[variable->storage];
     if (!name)
         return;

@@ -157,7 +157,8 @@ static const Node *collective_compose(Composer *composer, const Primitive *primi
         return indexed_compose(composer, node, node.detail);
     }
     const Node *value = value_compose(composer, node.type);
-    if (primitive->pattern != PATTERN_BLOCK_FOLD && composer->recipe.has[WITH_BRANCHES] && rng_chance(composer->rng, 40))
+    if (primitive->pattern != PATTERN_BLOCK_FOLD && composer->recipe.has[WITH_BRANCHES] &&
+        rng_chance(composer->rng, 40))
         return NODE_WITH(composer->task, node, value, control_compose(composer, false, 0));
     return NODE_WITH(composer->task, node, value);
 }
@@ -174,9 +175,10 @@ static const Node *primitive_compose(Composer *composer) {
 }
 
 static const Node *statement_compose(Composer *composer) {
-    static StatementMaker *const makers[] = {if_compose,        if_compose,        switch_compose,   loop_compose,
-                                             loop_compose,      jump_compose,      exchange_compose, procedure_compose,
-                                             primitive_compose, primitive_compose, primitive_compose, primitive_compose};
+    static StatementMaker *const makers[] = {if_compose,        if_compose,        switch_compose,
+                                             loop_compose,      loop_compose,      jump_compose,
+                                             exchange_compose,  procedure_compose, primitive_compose,
+                                             primitive_compose, primitive_compose, primitive_compose};
     const Node *statement = NULL;
     if (composer->statements_left)
         composer->statements_left--;
