@@ -7,9 +7,9 @@
 #include "tools/support/terminal.h"
 #include "tools/support/text.h"
 
-static const Command *const commands[] = {&run_command,  &check_command, &ir_command,  &isa_command,
-                                          &exec_command, &trace_command, &fuzz_command};
-static const char *const planned_commands[] = {"debug", "dap", "profile", "diff", "reduce"};
+static const Command *const commands[] = {&run_command, &debug_command, &check_command, &ir_command,
+                                          &isa_command, &exec_command,  &trace_command, &fuzz_command};
+static const char *const planned_commands[] = {"dap", "profile", "diff", "reduce"};
 
 static void overview_print(FILE *stream) {
     fputs("ptxvm runs PTX kernels on the CPU, with a GPU's results and every access checked.\n\n", stream);

@@ -28,12 +28,12 @@ drop_ins_when_installed = run_command(relative_path, prefix / drop_in_install_di
   check: true)
 
 ptxvm_exe = executable('ptxvm',
-  'main.c', 'commands/check.c', 'commands/exec.c', 'commands/ir.c', 'commands/isa.c', 'commands/run.c',
+  'main.c', 'commands/check.c', 'commands/debug.c', 'commands/exec.c', 'commands/ir.c', 'commands/isa.c', 'commands/run.c',
   'commands/fuzz.c',
   'commands/trace.c',
   c_args: ['-DDROP_INS_WHEN_BUILT="@0@"'.format(drop_ins_when_built.stdout()),
            '-DDROP_INS_WHEN_INSTALLED="@0@"'.format(drop_ins_when_installed.stdout())],
-  dependencies: [tools_dep, fuzz_dep], install: true, install_rpath: '$ORIGIN' / drop_ins_when_installed.stdout() / '..')
+  dependencies: [tools_dep, debug_dep, fuzz_dep], install: true, install_rpath: '$ORIGIN' / drop_ins_when_installed.stdout() / '..')
 
 # So that the command is simply BUILD/ptxvm.
 run_command('ln', '-sfn', 'tools/ptxvm', meson.project_build_root() / 'ptxvm', check: true)

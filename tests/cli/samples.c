@@ -127,6 +127,9 @@ static const Sample samples[] = {
     {"histogram", .check = check_histogram},
     {"out_of_bounds", .pointer = "/fault/kind", .text = "\"out-of-bounds\"", .check = check_overrun,
      .status = STATUS_FAULT},
+    {"bug_barrier", .pointer = "/fault/kind", .text = "\"deadlock\"", .status = STATUS_FAULT},
+    {"bug_shuffle_mask", .pointer = "/fault/kind", .text = "\"deadlock\"", .status = STATUS_FAULT},
+    {"bug_lockstep_lock", .pointer = "/fault/kind", .text = "\"deadlock\"", .status = STATUS_FAULT},
 };
 
 static void samples_run(const char *options) {

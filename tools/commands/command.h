@@ -12,4 +12,5 @@ typedef struct Command {
     int (*run)(Task *task, const CommandLine *line);
 } Command;
 
-extern const Command run_command, check_command, ir_command, isa_command, exec_command, trace_command, fuzz_command;
+extern const Command run_command, debug_command, check_command, ir_command, isa_command, exec_command, trace_command,
+    fuzz_command;

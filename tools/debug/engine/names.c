@@ -127,6 +127,16 @@ void values_load(const Engine *engine, ptxvm_warp warp, LaneValues *values) {
     *values = loaded;
 }
 
+/* The address of one of the launch's buffers points to its type. */
+static void address_describe(const Engine *engine, LaneValues *values) {
+    for (const Buffer *buffer = engine->launch.buffers.first; buffer && values->known; buffer = buffer->next) {
+        if (buffer->address == values->bits[lane_first(values->known)]) {
+            values->space = ptxvm_space_name(PTXVM_GLOBAL);
+            values->element = buffer->array.type;
+        }
+    }
+}
+
 static LaneValues symbol_evaluate(const Engine *engine, Scope scope, const ptxvm_symbol *symbol, bool wants_address) {
     LaneValues values = {value_type_named("u64"), .space = ptxvm_space_name(symbol->space),
                          .element = value_type_named(symbol->type)};
@@ -139,12 +149,7 @@ static LaneValues symbol_evaluate(const Engine *engine, Scope scope, const ptxvm
         return values;
     }
     values_load(engine, scope.warp, &values);
-    for (const Buffer *buffer = engine->launch.buffers.first; buffer && values.known; buffer = buffer->next) {
-        if (buffer->address == values.bits[lane_first(values.known)]) {
-            values.space = ptxvm_space_name(PTXVM_GLOBAL);
-            values.element = buffer->array.type;
-        }
-    }
+    address_describe(engine, &values);
     return values;
 }
 
@@ -184,6 +189,13 @@ bool name_evaluate(Task *task, const Engine *engine, Scope scope, const char *na
     if (symbol) {
         *values = symbol_evaluate(engine, scope, symbol, wants_address);
         return true;
+    }
+    for (const Buffer *buffer = engine->launch.buffers.first; buffer; buffer = buffer->next) {
+        if (text_equals(buffer->name, name)) { /* one that a struct points to, or a .func's result */
+            *values = values_uniform(value_type_named("u64"), buffer->address);
+            address_describe(engine, values);
+            return true;
+        }
     }
     NearMiss near_miss = {name};
     for (const ptxvm_symbol *const *each = ptxvm_session_symbols(engine->session); *each; each++)

@@ -23,7 +23,7 @@ static void place_add_waiting(Place *place, Waiting waiting) {
     place->waiting_count++;
 }
 
-/* The lanes that the launch is about to run, or has faulted in; else all. */
+/* The lanes that the launch is about to run, or has faulted in, or in a deadlock the first; else all. */
 static LaneMask leading_lanes(const Engine *engine, ptxvm_warp warp) {
     const ptxvm_step *next = ptxvm_session_next(engine->session);
     if (next)
@@ -31,8 +31,10 @@ static LaneMask leading_lanes(const Engine *engine, ptxvm_warp warp) {
     const ptxvm_error *error = ptxvm_session_fault(engine->session);
     if (!error || !error->fault)
         return EVERY_LANE;
-    Focus faulted = engine_fault_focus(engine, error->fault);
-    return warp_equals(faulted.warp, warp) ? lane_bit(faulted.lane) : EVERY_LANE;
+    Focus leader = engine_fault_focus(engine, error->fault);
+    if (!warp_equals(leader.warp, warp) && error->fault->kind == PTXVM_FAULT_DEADLOCK)
+        leader = (Focus){warp};
+    return warp_equals(leader.warp, warp) ? lane_bit(leader.lane) : EVERY_LANE;
 }
 
 static LaneMask guarded_off_lanes(const Engine *engine, const Place *place) {
@@ -52,8 +54,8 @@ Place engine_place(const Engine *engine, ptxvm_warp warp) {
     if (count == 0)
         return place;
     LaneMask leading = leading_lanes(engine, warp);
-    while (first + 1 < count && !(paths[first].lanes & leading))
-        first++;
+    for (size_t i = count; i-- > 0;)
+        first = paths[i].lanes & leading ? i : first;
     for (size_t i = 0; i < count; i++) {
         place.live |= paths[i].lanes;
         if (i != first)

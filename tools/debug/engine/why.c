@@ -241,6 +241,8 @@ static void explain_lane(Inquiry *inquiry, const Place *place) {
     unsigned lane = inquiry->thread.lane;
     if (!(place->active & lane_bit(lane))) {
         explain_parting(inquiry, place->live & lane_bit(lane) ? place->active : 0);
+    } else if (place->holder && place->waiting_count > 0) {
+        explain_parting(inquiry, place->live & ~place->active);
     } else if (place->holder) {
         cause_add(inquiry, CAUSE_WAIT, place->holder,
                   task_format(task, "lane %u waits for others at line %u; 'barriers' says for whom", lane,

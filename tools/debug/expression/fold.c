@@ -58,7 +58,7 @@ bool value_suits_hex(const LaneValues *values, unsigned lane) {
     enum { LOWEST_ADDRESS_BIT = 45, ADDRESS_BITS = 51 };
     uint64_t bits = values->bits[lane];
     bool is_address = values->space || (bits >> LOWEST_ADDRESS_BIT && !(bits >> ADDRESS_BITS));
-    return values->type->kind != VALUE_FLOAT && (is_address || (values->is_only_bits && bits > UINT8_MAX));
+    return values->type->kind != VALUE_FLOAT && (is_address || (values->is_only_bits && bits > 9));
 }
 
 typedef struct Folder {

@@ -280,6 +280,7 @@ static void present_error(Shell *shell, const char *text) {
 const Presenter json_presenter = {
     .stop = present_stop,
     .place = present_place,
+    .lane = present_place,
     .values = present_values,
     .registers = present_registers,
     .memory = present_memory,

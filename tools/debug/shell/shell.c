@@ -90,7 +90,7 @@ static const Verb *shell_dispatch(Shell *shell, char *line) {
         task_record(shell->task, STATUS_USAGE, "%s takes nothing after it", verb->name);
         return NULL;
     }
-    if (verb && !*operands && *verb->operands && *verb->operands != '[') {
+    if (verb && !*operands && *verb->operands && verb->operands[strlen(verb->operands) - 1] != ']') {
         task_record(shell->task, STATUS_USAGE, "usage: %s %s", verb->name, verb->operands);
         return NULL;
     }

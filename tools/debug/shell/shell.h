@@ -30,6 +30,7 @@ typedef struct Excerpt {
 typedef struct Presenter {
     void (*stop)(Shell *shell, const Stop *stop);
     void (*place)(Shell *shell);
+    void (*lane)(Shell *shell); /* the place, when only the lane is new */
     void (*values)(Shell *shell, const Printed *printed);
     void (*registers)(Shell *shell, const Printed *registers, size_t count);
     void (*memory)(Shell *shell, const Examined *examined);

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "tools/debug/shell/draw.h"
+#include "tools/debug/shell/examine.h"
 #include "tools/debug/shell/screen.h"
 #include "tools/launch/names.h"
 #include "tools/report/listing.h"
@@ -35,6 +36,12 @@ static void present_place(Shell *shell) {
     page_print(&page, stdout);
 }
 
+static void present_lane(Shell *shell) {
+    Focus focus = engine_focus(shell->engine);
+    ptxvm_dim3 thread = engine_thread_id(shell->engine, focus);
+    printf("lane %u is thread %u,%u,%u\n", focus.lane, thread.x, thread.y, thread.z);
+}
+
 static void draw_watch(Page *page, Shell *shell, const Stop *stop) {
     const Point *point = engine_points(shell->engine);
     while (point->number != stop->point)
@@ -42,13 +49,14 @@ static void draw_watch(Page *page, Shell *shell, const Stop *stop) {
     page_row(page, STYLE_NOTE, "watchpoint %u", stop->point);
     page_add(page, STYLE_PLAIN, ": %s wrote %s at line %u", lanes_phrase(page->task, stop->lanes), point->text,
              stop->writer->line);
-    Printed printed = {point->text};
+    Scope scope = engine_scope(shell->engine);
     uint64_t bits = 0;
-    if (point->reg &&
-        engine_evaluate(page->task, shell->engine, engine_scope(shell->engine), point->text, &printed.values))
+    if (point->reg && point->reg->listing == scope.instruction->listing) {
+        Printed printed = printed_register(shell, scope, point->reg);
         draw_values(page, &printed, focus_place(shell).launched, terminal_width(stdout));
-    else if (!point->reg && engine_read_memory(page->task, shell->engine, point->extent, &bits))
+    } else if (!point->reg && engine_read_memory(page->task, shell->engine, point->extent, &bits)) {
         page_add(page, STYLE_PLAIN, "; it holds %s", value_text(page->task, point->element, bits, RADIX_DECIMAL));
+    }
 }
 
 static void draw_fault(Page *page, const char *message) {
@@ -265,6 +273,7 @@ static void present_error(Shell *shell, const char *text) {
 const Presenter text_presenter = {
     .stop = present_stop,
     .place = present_place,
+    .lane = present_lane,
     .values = present_values,
     .registers = present_registers,
     .memory = present_memory,

@@ -122,9 +122,11 @@ static bool obey_warp(Shell *shell, char *operands) {
 static bool obey_lane(Shell *shell, char *operands) {
     Focus focus = engine_focus(shell->engine);
     uint64_t lane = focus.lane;
-    return (!*operands || count_parse(shell->task, operands, LANE_COUNT - 1, &lane)) &&
-           engine_move_focus(shell->task, shell->engine, (Focus){focus.warp, (unsigned)lane}) &&
-           shell_show_place(shell);
+    if ((*operands && !count_parse(shell->task, operands, LANE_COUNT - 1, &lane)) ||
+        !engine_move_focus(shell->task, shell->engine, (Focus){focus.warp, (unsigned)lane}))
+        return false;
+    shell->presenter->lane(shell);
+    return true;
 }
 
 static bool shell_select_frame(Shell *shell, uint64_t frame) {
