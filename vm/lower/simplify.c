@@ -52,10 +52,10 @@ static bool writes(const Node *node, Value value) {
     return false;
 }
 
-/* Reads what a value is a copy of. */
+/* Reads what a value is a copy of. The walk only goes back, since in unreachable code the copies may form a ring. */
 static void propagate_copy(const Facts *facts, const Node *node, Value *source) {
-    for (const Node *move = NULL;
-         (move = facts_writer(facts, *source)) && move->meaning.kind == IR_MOVE && move < node;) {
+    for (const Node *move = NULL, *reader = node;
+         (move = facts_writer(facts, *source)) && move->meaning.kind == IR_MOVE && move < reader; reader = move) {
         Value original = move->sources[0];
         if (original == *source || !facts_unchanged(facts, original, move, node) ||
             (node->meaning.kind != IR_COMPUTE && writes(node, original)))
