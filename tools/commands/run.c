@@ -75,11 +75,6 @@ static void report_add_results(Task *task, json_object *report, const Run *run) 
 }
 
 static Status run_as_json(Task *task, const CommandLine *line, Run *run) {
-    static const char *const status_names[] = {[STATUS_OK] = "ok",
-                                               [STATUS_REJECTED] = "error",
-                                               [STATUS_USAGE] = "error",
-                                               [STATUS_FAULT] = "fault",
-                                               [STATUS_MISMATCH] = "mismatch"};
     char *printed = NULL;
     size_t printed_size = 0;
     FILE *capture = open_memstream(&printed, &printed_size);
@@ -93,7 +88,7 @@ static Status run_as_json(Task *task, const CommandLine *line, Run *run) {
 
     Status status = has_run ? run_conclude(run) : task->status;
     json_object *report = json_object_new_object();
-    json_add_text(task, report, "status", status_names[status]);
+    json_add_text(task, report, "status", json_status_name(status));
     if (has_run)
         report_add_results(task, report, run);
     else

@@ -79,22 +79,33 @@ static bool launch_choose_kernel(Task *task, Launch *launch) {
     return launch->function->is_kernel || launch_wrap_function(task, launch);
 }
 
-bool launch_prepare(Task *task, const CommandLine *line, ptxvm_output_fn *output, void *context, Launch *launch) {
+bool launch_apply_defaults(Task *task, const File *source, CommandLine *line) {
     /* A file's defaults never include a command's own options, so running a stranger's file writes no other file. */
     static const OptionGroup *const default_groups[] = {&launch_options, &device_options, NULL};
-    *launch = (Launch){.line = *line, .request.size = sizeof launch->request};
+    return defaults_apply(task, source, default_groups, line);
+}
+
+bool launch_prepare_source(Task *task, const CommandLine *line, const File *source, ptxvm_output_fn *output,
+                           void *context, Launch *launch) {
+    *launch = (Launch){.line = *line, .source = *source, .request.size = sizeof launch->request};
+    return device_open(task, &launch->line, output, context, &launch->device) &&
+           source_load(task, launch->device, &launch->source, &launch->module) && launch_choose_kernel(task, launch) &&
+           launch_read_shape(task, launch) && launch_bind(task, launch);
+}
+
+bool launch_prepare(Task *task, const CommandLine *line, ptxvm_output_fn *output, void *context, Launch *launch) {
+    *launch = (Launch){0};
     if (line->program)
         return task_fail(task, STATUS_USAGE,
                          "taking a launch from a program is not supported yet; 'ptxvm exec' runs the whole program");
     if (line->operand_count == 0)
         return task_fail(task, STATUS_USAGE, "no PTX file was given; --help shows examples");
-    launch->line.operands++;
-    launch->line.operand_count--;
-    return source_read(task, line->operands[0].text, &launch->source) &&
-           defaults_apply(task, &launch->source, default_groups, &launch->line) &&
-           device_open(task, &launch->line, output, context, &launch->device) &&
-           source_load(task, launch->device, &launch->source, &launch->module) && launch_choose_kernel(task, launch) &&
-           launch_read_shape(task, launch) && launch_bind(task, launch);
+    CommandLine rest = *line;
+    rest.operands++;
+    rest.operand_count--;
+    File source;
+    return source_read(task, line->operands[0].text, &source) && launch_apply_defaults(task, &source, &rest) &&
+           launch_prepare_source(task, &rest, &source, output, context, launch);
 }
 
 void launch_close(Launch *launch) {

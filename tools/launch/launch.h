@@ -22,6 +22,10 @@ typedef struct Launch {
 
 /* The first operand of `line` is the file. Call launch_close whether or not this succeeds. */
 bool launch_prepare(Task *task, const CommandLine *line, ptxvm_output_fn *output, void *context, Launch *launch);
+/* The two halves of that, for a file that has been read. The operands of `line` are the ARGs. */
+bool launch_apply_defaults(Task *task, const File *source, CommandLine *line);
+bool launch_prepare_source(Task *task, const CommandLine *line, const File *source, ptxvm_output_fn *output,
+                           void *context, Launch *launch);
 void launch_close(Launch *launch);
 
 /* Reads an option's X[,Y[,Z]], if it was given. An axis that is left out is `least`. */

@@ -32,6 +32,11 @@ static bool tolerance_read(Task *task, const CommandLine *line, const char *opti
            task_fail(task, STATUS_USAGE, "--%s must be finite and not negative, unlike %s", option, text);
 }
 
+bool outcome_read_tolerance(Task *task, const CommandLine *line, Tolerance *tolerance) {
+    return tolerance_read(task, line, "rtol", &tolerance->relative) &&
+           tolerance_read(task, line, "atol", &tolerance->absolute);
+}
+
 static bool save_plan(Task *task, const Launch *launch, const char *assignment, Save *save) {
     save->buffer = buffers_find_assigned(task, &launch->buffers, assignment, &save->path);
     return save->buffer && path_check_folder(task, save->path);
@@ -61,8 +66,7 @@ bool outcome_plan(Task *task, const Launch *launch, Outcome *outcome) {
         if (!is_valid)
             return task_blame(task, "--%s %s", name, value);
     }
-    return tolerance_read(task, line, "rtol", &outcome->tolerance.relative) &&
-           tolerance_read(task, line, "atol", &outcome->tolerance.absolute);
+    return outcome_read_tolerance(task, line, &outcome->tolerance);
 }
 
 static const char *expectation_judge(Task *task, Expectation *expectation, Tolerance tolerance) {

@@ -25,6 +25,8 @@ typedef struct Outcome {
     Tolerance tolerance;
 } Outcome;
 
+/* From --rtol and --atol. */
+bool outcome_read_tolerance(Task *task, const CommandLine *line, Tolerance *tolerance);
 bool outcome_plan(Task *task, const Launch *launch, Outcome *outcome);
 /* Compares and saves, once the buffers have been fetched. A mismatch is no failure of this call. */
 bool outcome_settle(Task *task, Outcome *outcome);

@@ -37,6 +37,15 @@ json_object *json_of_text(Task *task, const char *text, size_t length) {
     return json_object_new_string_len(valid, (int)(out - valid));
 }
 
+const char *json_status_name(Status status) {
+    static const char *const status_names[] = {[STATUS_OK] = "ok",
+                                               [STATUS_REJECTED] = "error",
+                                               [STATUS_USAGE] = "error",
+                                               [STATUS_FAULT] = "fault",
+                                               [STATUS_MISMATCH] = "mismatch"};
+    return status_names[status];
+}
+
 void json_add_text(Task *task, json_object *object, const char *key, const char *text) {
     json_object_object_add(object, key, json_of_text(task, text, strlen(text)));
 }

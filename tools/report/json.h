@@ -16,6 +16,9 @@ json_object *json_of_buffer(Task *task, const Buffer *buffer);
 json_object *json_of_mismatch(Task *task, const Expectation *expectation);
 json_object *json_of_fault(Task *task, const ptxvm_error *error);
 
+/* What the member "status" says. */
+const char *json_status_name(Status status);
+
 void json_add_text(Task *task, json_object *object, const char *key, const char *text);
 void json_add_count(json_object *object, const char *key, uint64_t count);
 /* As "source": {"file": FILE, "line": LINE}. */
