@@ -8,6 +8,7 @@ fuzz_sources = files(
   'campaign/report.c', 'campaign/shrink.c',
 )
 subdir('cuda')
+subdir('ptx')
 fuzz_dependencies = [tools_dep, libffi, cc.find_library('dl', required: false)]
 
 fuzz_lib = static_library('fuzz', fuzz_sources, c_args: '-DHAVE_DECL_BASENAME=1', dependencies: fuzz_dependencies)

@@ -7,6 +7,7 @@
 #include "tools/fuzz/cuda/cuda.h"
 #include "tools/fuzz/kit/folder.h"
 #include "tools/fuzz/kit/words.h"
+#include "tools/fuzz/ptx/ptx.h"
 #include "tools/support/near_miss.h"
 #include "tools/support/text.h"
 #include "tools/values/value.h"
@@ -17,6 +18,7 @@ static const char STEP_LIMIT[] = "20000000";
 
 static const Generator *const generators[] = {
     &cuda_generator,
+    &ptx_generator,
     NULL,
 };
 
