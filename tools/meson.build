@@ -31,6 +31,8 @@ ptxvm_exe = executable('ptxvm',
   'main.c', 'commands/check.c', 'commands/debug.c', 'commands/exec.c', 'commands/ir.c', 'commands/isa.c', 'commands/run.c',
   'commands/fuzz.c',
   'commands/trace.c',
+  'commands/diff.c', 'diff/parting.c', 'diff/side.c',
+  'commands/reduce.c', 'reduce/edits.c', 'reduce/passes.c', 'reduce/reducer.c', 'reduce/units.c',
   c_args: ['-DDROP_INS_WHEN_BUILT="@0@"'.format(drop_ins_when_built.stdout()),
            '-DDROP_INS_WHEN_INSTALLED="@0@"'.format(drop_ins_when_installed.stdout())],
   dependencies: [tools_dep, debug_dep, fuzz_dep], install: true, install_rpath: '$ORIGIN' / drop_ins_when_installed.stdout() / '..')

@@ -1,0 +1,95 @@
+#include "tools/diff/side.h"
+
+#include "ptxvm_debug.h"
+#include "tools/fuzz/kit/page.h"
+#include "tools/launch/monitor.h"
+
+/* The monitor and the page do not outlast this call, and nothing else runs on the device. */
+bool side_run(Task *task, const CommandLine *line, Side *side) {
+    Page page;
+    Monitor monitor = monitor_create(page_open(&page));
+    bool is_ready = launch_prepare_source(task, line, &side->source, monitor_output, &monitor, &side->launch);
+    ptxvm_error *error = is_ready ? monitor_run(&monitor, side->launch.request) : NULL;
+    side->printed = page_close(task, &page);
+    if (error && error->status != PTXVM_FAULT)
+        return task_check(task, error);
+    side->fault = error;
+    return is_ready && buffers_fetch(task, &side->launch.buffers);
+}
+
+void side_close(Side *side) {
+    if (side->fault)
+        ptxvm_error_free(side->fault);
+    launch_close(&side->launch);
+}
+
+typedef struct Watch {
+    const ptxvm_session *session;
+    ptxvm_address start, end;
+    const ptxvm_instruction *instruction;
+    ptxvm_warp warp;
+    uint32_t lane;
+} Watch;
+
+static bool watch_step(void *context, const ptxvm_step *step) {
+    Watch *watch = context;
+    ptxvm_access accesses[PTXVM_MOST_ACCESSES];
+    size_t count = step->instruction->effects & PTXVM_STORES ? ptxvm_session_accesses(watch->session, accesses) : 0;
+    for (const ptxvm_access *access = accesses; access < accesses + count; access++)
+        if (access->effects & PTXVM_STORES && access->space == PTXVM_GLOBAL && access->address < watch->end &&
+            access->address + access->size > watch->start)
+            *watch = (Watch){watch->session, watch->start, watch->end, step->instruction, step->warp, access->lane};
+    return false;
+}
+
+static ptxvm_dim3 place_of(uint64_t index, ptxvm_dim3 shape) {
+    return (ptxvm_dim3){index % shape.x, index / shape.x % shape.y, index / shape.x / shape.y};
+}
+
+static Store store_of(Task *task, const Watch *watch, const ptxvm_launch *request) {
+    const ptxvm_instruction *instruction = watch->instruction;
+    if (!instruction)
+        return (Store){0};
+    return (Store){task_format(task, "%s", instruction->text),
+                   instruction->line,
+                   place_of(watch->warp.block, request->grid),
+                   place_of(watch->warp.index * PTXVM_WARP_SIZE + watch->lane, request->block),
+                   instruction->source_file ? task_format(task, "%s", instruction->source_file) : NULL,
+                   instruction->source_line};
+}
+
+/* Preparing a line again gives the same addresses. */
+static bool launch_watch(Task *task, const Launch *launch, const Buffer *buffer, size_t element, Store *store) {
+    ptxvm_session *session = NULL;
+    if (!task_check(task, ptxvm_session_create(&launch->request, &session)))
+        return false;
+    size_t size = buffer->array.type->size;
+    ptxvm_address address = buffer->address + element * size;
+    Watch watch = {session, address, address + size};
+    ptxvm_session_forget_history(session);
+    if (ptxvm_session_next(session))
+        watch_step(&watch, ptxvm_session_next(session));
+    ptxvm_session_run(session, PTXVM_END, watch_step, &watch);
+    *store = store_of(task, &watch, &launch->request);
+    ptxvm_session_destroy(session);
+
+    uint64_t bits = 0;
+    if (!task_check(task, ptxvm_memory_read(launch->device, &bits, address, size)))
+        return false;
+    store->is_repeatable = bits == array_get(&buffer->array, element);
+    return true;
+}
+
+bool side_find_store(Task *task, const Side *side, const Buffer *buffer, size_t element, Store *store) {
+    static const Option seed = {"seed"};
+    CommandLine line = side->launch.line;
+    Word *options = task_alloc(task, line.option_count + 1, sizeof *options);
+    options[0] = (Word){&seed, "0"}; /* which the user's own overrides */
+    memcpy(options + 1, line.options, line.option_count++ * sizeof *options);
+    line.options = options;
+    Launch launch;
+    bool is_found = launch_prepare_source(task, &line, &side->source, NULL, NULL, &launch) &&
+                    launch_watch(task, &launch, buffer, element, store);
+    launch_close(&launch);
+    return is_found;
+}
