@@ -25,3 +25,10 @@ Test(regressions, a_ring_of_copies_in_unreachable_code_is_lowered) {
                  "AGAIN: mov.b32 a, a; mov.b32 a, a; st.u32 [out], a; bra AGAIN;",
                  "[0,1,2]");
 }
+
+Test(regressions, a_sign_is_extended_within_what_a_narrow_load_gave) {
+    expect_words("2",
+                 "add.u32 a, t, 0x7f; st.u32 [out], a;\n"
+                 "{ .reg .b16 h, g; ld.u16 h, [out]; cvt.u16.s8 g, h; st.u16 [out], g; }",
+                 "[127,65408]");
+}

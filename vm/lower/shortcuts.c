@@ -54,8 +54,8 @@ static void fold_extension(const Facts *facts, Node *node) {
     uint32_t bits = possible_bits(facts, node->sources[0]);
     bool is_same = false;
     if (node->opcode == OPCODE_CVT && !type_is_float(mods.types[0]) && !type_is_float(mods.types[1]))
-        is_same = type_extend(mods.types[0], type_extend(mods.types[1], bits)) == bits && bits <= UINT16_MAX &&
-                  !(bits & (bits + 1));
+        is_same = type_extend(mods.types[1], bits) == bits && type_extend(mods.types[0], bits) == bits &&
+                  bits <= UINT16_MAX && !(bits & (bits + 1));
     else if (node->opcode == OPCODE_AND && value_info(draft, node->sources[1])->is_constant)
         is_same = !(bits & ~possible_bits(facts, node->sources[1]));
     if (is_same)
