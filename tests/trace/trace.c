@@ -132,6 +132,14 @@ Test(trace, finds_loops_by_their_graph) {
     EXPECT_EXCHANGES({SHAPE "irreducible --block 2", 0, "folded  ~~  passes 4 to 9"});
 }
 
+Test(trace, splits_at_guarded_calls_and_returns) {
+    Reply reply = shell(SHAPE "guarded_call --block 4 --json");
+    cr_expect_str_eq(column(reply, "/mask"), "0x0000000f, 0x0000000f, 0x0000000f, 0x00000007, 0x00000007, 0x00000007, "
+                                             "0x00000006, 0x0000000f");
+    cr_expect_str_eq(reply_text(reply, "/splits"), "2");
+    cr_expect_str_eq(column(reply, "/joined"), "-, -, -, -, -, -, -, 0x00000009");
+}
+
 Test(trace, ends_with_the_fault_or_the_hang) {
     EXPECT_EXCHANGES({SHAPE "traps 5", 3, "ended early (trap), in this warp:\n", "trap"},
                      {SHAPE "traps 40 --block 64", 3, "ended early (trap), in another warp:\n", "trap"},

@@ -14,6 +14,7 @@ bool rows_open(Task *task, Rows *rows, size_t limit, uint64_t kept_passes) {
 }
 
 static void row_free_lists(Row *row) {
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it misses that row_make_gap then overwrites the pointers */
     free(row->waiting.items);
     free(row->ways.items);
     free(row->stack.items);
@@ -79,7 +80,8 @@ static void gap_extend(Row *gap, const Row *later) {
 
 static void rows_merge_gaps(Rows *rows) {
     size_t count = 0;
-    for (const Row *row = rows->items; row < rows->items + rows->count; row++) {
+    for (size_t i = 0; i < rows->count; i++) {
+        const Row *row = &rows->items[i];
         if (count > 0 && row->kind != ROW_STEP && rows->items[count - 1].kind != ROW_STEP)
             gap_extend(&rows->items[count - 1], row);
         else
@@ -89,9 +91,9 @@ static void rows_merge_gaps(Rows *rows) {
 }
 
 static void rows_fold(Rows *rows) {
-    for (Row *row = rows->items; row < rows->items + rows->count; row++)
-        if (nest_is_foldable(&row->nest, rows->kept_passes))
-            row_make_gap(row, ROW_FOLD);
+    for (size_t i = 0; i < rows->count; i++)
+        if (nest_is_foldable(&rows->items[i].nest, rows->kept_passes))
+            row_make_gap(&rows->items[i], ROW_FOLD);
     rows_merge_gaps(rows);
 }
 

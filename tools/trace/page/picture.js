@@ -29,7 +29,8 @@ function momentElement(moment, ...prefix) {
   if (row.kind === 'step') return stepElement(moment, ...prefix);
   if (row.kind === 'end')
     return rowElement(trace.fault ? 'failed' : 'end', '', '', stateOf, 0, trace.fault?.kind ?? 'every lane has exited');
-  return rowElement('gap', row.step, '', stateOf, row.loops.length, ...prefix, `${counted(row.steps, 'step')} not kept`);
+  return rowElement('gap', row.step, '', stateOf, row.loops.length, ...prefix,
+    `${counted(row.steps, 'step')} not kept`);
 }
 
 function foldElement(fold) {

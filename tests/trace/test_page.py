@@ -1,6 +1,6 @@
 """The page of `ptxvm trace --html`, in a real browser. Skipped if there is no Chromium.
 
-Usage: page.py PTXVM
+Usage: test_page.py PTXVM
 """
 
 import os
