@@ -37,6 +37,7 @@ typedef struct Verdict {
     const char *ptx;
     const Trial *trial;    /* with the expected and the actual values */
     const Batch *together; /* if the compiler fails on these tests together, and on none of them alone */
+    bool is_refusal;       /* the compiler ended with an error status, as it would for invalid input */
 } Verdict;
 
 typedef struct Feature {
@@ -96,6 +97,8 @@ typedef struct Generator {
     /* Needed with `judge`: judges a finding again, from its case file, variant and trial (which may be NULL). */
     bool (*replay)(Task *task, const Bench *bench, const char *source, const char *variant, const Trial *trial,
                    Verdict *verdict);
+    /* Optional: whether --without may name this too, as one operation rather than a whole feature. */
+    bool (*has_operation)(const char *name);
 } Generator;
 
 /* Judges a batch as the campaign does, in either way. `confirm` may use it to try other variants. */

@@ -5,7 +5,10 @@ fuzz_sources = files(
   'kit/words.c',
   'campaign/campaign.c', 'campaign/causes.c', 'campaign/coverage.c', 'campaign/finding.c', 'campaign/job.c',
   'campaign/judge.c', 'campaign/ledger.c', 'campaign/plan.c', 'campaign/progress.c', 'campaign/replay.c',
-  'campaign/report.c', 'campaign/shrink.c',
+  'campaign/reference.c', 'campaign/report.c', 'campaign/shrink.c', 'campaign/supply.c',
+  'llvm/build.c', 'llvm/cast.c', 'llvm/float.c', 'llvm/flow.c', 'llvm/idiom.c', 'llvm/integer.c', 'llvm/kernel.c',
+  'llvm/llvm.c', 'llvm/memory.c', 'llvm/menu.c', 'llvm/op.c', 'llvm/opinion.c', 'llvm/program.c', 'llvm/simplify.c',
+  'llvm/type.c', 'llvm/vector.c',
 )
 subdir('cuda')
 subdir('ptx')

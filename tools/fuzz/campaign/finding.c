@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <libiberty/hashtab.h>
 
 #include "tools/fuzz/campaign/report.h"
 #include "tools/fuzz/kit/folder.h"
@@ -38,7 +37,7 @@ const char *finding_name(Task *task, const Finding *finding) {
             title[length++] = '-';
     }
     return task_format(task, "%s%s%s%06x", kind_name(verdict->kind), title, title[length - 1] == '-' ? "" : "-",
-                       iterative_hash(cause, strlen(cause), 0) >> 8);
+                       text_hash(cause) >> 8);
 }
 
 static json_object *finding_to_json(Task *task, const Finding *finding) {

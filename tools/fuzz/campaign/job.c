@@ -77,19 +77,35 @@ static const char *opinions_gather(Task *task, const Bench *bench, const Batch *
     return assembler && others ? text_trim(task_format(task, "%s %s", others, assembler)) : NULL;
 }
 
+/* With --against, what the reference gets wrong too is no finding. A user's own cases were compared with it already. */
+static bool reference_fails(Task *task, const Bench *bench, const Test *test, const char *variant) {
+    if (!bench->against || bench->generator->judge)
+        return false;
+    Bench other = *bench;
+    other.compiler = bench->against;
+    bool suits = other.compiler->family == bench->compiler->family || other.compiler->family == FAMILY_LLC;
+    Verdict verdict;
+    return !batch_judge(task, &other, &(Batch){&test, 1, suits ? variant : NULL}, &verdict) ||
+           verdict.kind != KIND_PASS;
+}
+
 static bool failure_reduce(Task *task, Job *job, Case *work, size_t index) {
     const Bench *bench = &job->bench;
     const Verdict *verdict = &work->verdicts[index];
+    const Test *test = work->batch.tests[index];
+    const char *variant = work->batch.variant;
     double seconds = verdict->kind == KIND_HANG ? HANG_SHRINK_SECONDS : SHRINK_SECONDS;
-    Reduction reduction;
-    if (!test_shrink(task, bench, work->batch.tests[index], work->batch.variant, verdict,
-                     fmin(clock_seconds() + seconds, job->deadline + GRACE_SECONDS), &reduction))
+    Effort effort = {fmin(clock_seconds() + seconds, job->deadline + GRACE_SECONDS),
+                     .wants_only_traits = causes_relate(task, &job->ledger->causes, bench->coverage, verdict) != NULL};
+    Reduction reduction = {test};
+    if (!reference_fails(task, bench, test, variant) &&
+        !test_shrink(task, bench, test, variant, verdict, effort, &reduction))
         return false;
-    if (!kind_is_failure(reduction.verdict.kind)) {
+    if (!kind_is_failure(reduction.verdict.kind) || reference_fails(task, bench, reduction.test, variant)) {
         work->tally.unjudged++;
         return true;
     }
-    Batch alone = {&reduction.test, 1, work->batch.variant};
+    Batch alone = {&reduction.test, 1, variant};
     Finding finding = finding_draft(task, job, work->number, &alone, &reduction.verdict);
     finding.is_reduced = reduction.is_finished;
     ledger_refresh(job->ledger);
@@ -112,8 +128,9 @@ static bool failure_pursue(Task *task, Job *job, Case *work, size_t index) {
     ledger_refresh(job->ledger);
     const char *traits = test_traits(task, &job->bench, work->batch.tests[index]);
     bool is_late = clock_seconds() > job->deadline;
-    if (verdict->kind == KIND_WRONG_CODE || is_late ? cause_find(task, job, verdict, traits)
-                                                    : causes_explain(&job->ledger->causes, verdict, traits)) {
+    if (verdict->kind == KIND_WRONG_CODE || is_late || job->bench.generator->judge
+            ? cause_find(task, job, verdict, traits)
+            : causes_explain(&job->ledger->causes, verdict, traits)) {
         work->tally.repeats++;
         return true;
     }

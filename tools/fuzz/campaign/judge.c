@@ -73,7 +73,8 @@ static Verdict verdict_of_build(Task *task, const Build *build) {
     if (process->ending == ENDING_TIMED_OUT)
         return (Verdict){KIND_HANG, "the compiler did not finish",
                          task_format(task, "It was stopped after %.0f s.\n%s", process->seconds, process->output)};
-    return (Verdict){KIND_CRASH, crash_symptom(task, process), process->output};
+    return (Verdict){KIND_CRASH, crash_symptom(task, process), process->output,
+                     .is_refusal = process->ending == ENDING_EXITED};
 }
 
 static const ptxvm_diagnostic *error_first(const ptxvm_error *error) {

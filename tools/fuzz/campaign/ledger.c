@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <libiberty/hashtab.h>
 #include <libiberty/libiberty.h>
 #include <stdlib.h>
 #include <sys/file.h>
@@ -167,7 +166,7 @@ static const char *plan_key(Task *task, const Plan *plan) {
         features = task_format(task, "%s %s", features, *name);
     const char *text = task_format(task, "%s\n%s\n%s", words_normalise(task, features), plan->supply,
                                    plan->bench.against ? plan->bench.against->command : "");
-    return task_format(task, "%" PRIu64 "-%08x-", plan->bench.seed, iterative_hash(text, strlen(text), 0));
+    return task_format(task, "%" PRIu64 "-%08x-", plan->bench.seed, text_hash(text));
 }
 
 /* A run holds a lock on its journal for as long as it lives. */

@@ -4,9 +4,11 @@
 #include <sched.h>
 #include <stdlib.h>
 
+#include "tools/fuzz/campaign/supply.h"
 #include "tools/fuzz/cuda/cuda.h"
 #include "tools/fuzz/kit/folder.h"
 #include "tools/fuzz/kit/words.h"
+#include "tools/fuzz/llvm/llvm.h"
 #include "tools/fuzz/ptx/ptx.h"
 #include "tools/support/near_miss.h"
 #include "tools/support/text.h"
@@ -16,11 +18,7 @@ enum { MOST_JOBS = 1024, MOST_SHARDS = 1 << 24, LONGEST_TIMEOUT = 86400 };
 
 static const char STEP_LIMIT[] = "20000000";
 
-static const Generator *const generators[] = {
-    &cuda_generator,
-    &ptx_generator,
-    NULL,
-};
+static const Generator *const generators[] = {&llvm_generator, &cuda_generator, &ptx_generator};
 
 const OptionGroup plan_options = {
     "Campaign",
@@ -89,7 +87,7 @@ static bool feature_check(Task *task, const Generator *generator, const char *na
     }
     if (!names)
         return task_fail(task, STATUS_USAGE, "--without does not apply to cases from --generator or --corpus");
-    return text_equals(name, "list") ||
+    return text_equals(name, "list") || (generator->has_operation && generator->has_operation(name)) ||
            task_fail(task, STATUS_USAGE, "'%s' is not a feature of %s cases%s\nThe features are: %s", name,
                      generator->language, near_miss_text(task, &near_miss, ""), names);
 }
@@ -135,16 +133,17 @@ static bool subject_read(Task *task, const CommandLine *line, const char *langua
         if (against && !compiler_read(task, line, against, language, &bench->against))
             return task_blame(task, "--against");
     }
-    for (const Generator *const *generator = generators; *generator; generator++)
-        if (text_equals((*generator)->language, language))
-            bench->generator = *generator;
-    return bench->generator || task_fail(task, STATUS_USAGE, "fuzzing %s is not supported yet", bench->subject);
+    for (size_t i = 0; i < COUNT_OF(generators); i++)
+        if (text_equals(generators[i]->language, language))
+            bench->generator = generators[i];
+    return true;
 }
 
 static bool supply_read(Task *task, const CommandLine *line, Plan *plan) {
-    (void)plan;
-    return (!command_line_get(line, "generator") && !command_line_get(line, "corpus")) ||
-           task_fail(task, STATUS_USAGE, "--generator and --corpus are not supported yet");
+    const char *command = command_line_get(line, "generator"), *corpus = command_line_get(line, "corpus");
+    if (command && corpus)
+        return task_fail(task, STATUS_USAGE, "the cases come from --generator or from --corpus, not from both");
+    return (!command && !corpus) || command_line_get(line, "replay") || supply_install(task, command, corpus, plan);
 }
 
 bool plan_read(Task *task, const CommandLine *line, const char *subject, const char *language, Plan *plan) {

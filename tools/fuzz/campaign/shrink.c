@@ -12,7 +12,7 @@ typedef struct Search {
     const char *variant;
     Verdict wanted;
     size_t width; /* variants to judge at once */
-    double deadline;
+    Effort effort;
     Reduction *best;
     bool is_judged_alone;
 } Search;
@@ -34,6 +34,11 @@ static void search_accept(Task *task, Search *search, const Test *test, const Ve
     best->verdict = *verdict;
 }
 
+static bool search_wants(Task *task, const Search *search, const Test *test) {
+    return !search->effort.wants_only_traits ||
+           words_count(test_traits(task, search->bench, test)) < words_count(search->best->early_traits);
+}
+
 /* Judges the next variants from `cursor`, and takes the first that fails. The cursor then stays at its index, where
  * the simpler test offers its next variant of that sort. */
 static bool search_step(Task *task, Search *search, size_t *cursor, bool *has_shrunk, bool *is_past_end) {
@@ -45,7 +50,7 @@ static bool search_step(Task *task, Search *search, size_t *cursor, bool *has_sh
     while (batch.count < search->width && !*is_past_end) {
         indices[batch.count] = *cursor;
         tests[batch.count] = bench->generator->shrink(task, bench, search->best->test, (*cursor)++, is_past_end);
-        batch.count += tests[batch.count] != NULL;
+        batch.count += tests[batch.count] && search_wants(task, search, tests[batch.count]);
     }
     if (!batch_judge(task, bench, &batch, verdicts))
         return false;
@@ -67,7 +72,7 @@ static bool search_run(Task *task, Search *search) {
         has_shrunk = false;
         size_t cursor = 0;
         for (bool is_past_end = false; !is_past_end;) {
-            if (clock_seconds() > search->deadline)
+            if (clock_seconds() > search->effort.deadline)
                 return true;
             if (!search_step(task, search, &cursor, &has_shrunk, &is_past_end))
                 return false;
@@ -82,7 +87,7 @@ static bool reduction_judge(Task *task, const Bench *bench, const char *variant,
 }
 
 bool test_shrink(Task *task, const Bench *bench, const Test *test, const char *variant, const Verdict *verdict,
-                 double deadline, Reduction *reduction) {
+                 Effort effort, Reduction *reduction) {
     const Reduction start = {test, *verdict, test_traits(task, bench, test)};
     *reduction = start;
     bool is_hang = verdict->kind == KIND_HANG;
@@ -91,7 +96,7 @@ bool test_shrink(Task *task, const Bench *bench, const Test *test, const char *v
                      variant,
                      *verdict,
                      is_shared ? VARIANTS_AT_ONCE : 1,
-                     deadline,
+                     effort,
                      reduction,
                      .is_judged_alone = !is_shared};
     if (!search_run(task, &search))

@@ -11,7 +11,12 @@ typedef struct Reduction {
     bool is_finished;
 } Reduction;
 
+typedef struct Effort {
+    double deadline;
+    bool wants_only_traits; /* so a variant is tried only if it has fewer */
+} Effort;
+
 bool test_shrink(Task *task, const Bench *bench, const Test *test, const char *variant, const Verdict *verdict,
-                 double deadline, Reduction *reduction);
+                 Effort effort, Reduction *reduction);
 /* Normalised. */
 const char *test_traits(Task *task, const Bench *bench, const Test *test);

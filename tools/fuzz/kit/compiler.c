@@ -7,7 +7,7 @@
 #include "tools/support/file.h"
 #include "tools/support/text.h"
 
-enum { IR_SECONDS = 10, CUDA_SECONDS = 40, SHELL_CANNOT_RUN = 126, SHELL_NOT_FOUND = 127 };
+enum { IR_SECONDS = 10, CUDA_SECONDS = 40 };
 
 static const struct {
     const char *name, *language, *flags;
@@ -59,9 +59,8 @@ bool compiler_build(Task *task, const Compiler *compiler, const char *folder, co
         !process_run(task, command_spell(task, compiler, variant, in, out), compiler->time_limit, process))
         return false;
     process->output = shell_fill(task, process->output, path_join(task, folder, "case."), "case.");
-    if (process->ending == ENDING_EXITED && (process->code == SHELL_CANNOT_RUN || process->code == SHELL_NOT_FOUND))
-        return task_fail(task, STATUS_USAGE, "cannot run '%s': %s", compiler->command,
-                         text_trim(task_format(task, "%s", process->output)));
+    if (!process_check_started(task, process, compiler->command))
+        return false;
     if (!process_succeeded(process) || !path_exists(out))
         return true;
     File ptx;

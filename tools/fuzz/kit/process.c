@@ -17,7 +17,13 @@
 #include "tools/fuzz/kit/page.h"
 #include "tools/support/text.h"
 
-enum { OUTPUT_LIMIT = 1 << 14, POLL_MILLISECONDS = 100, SHELL_SIGNAL_BASE = 128, SHELL_NOT_FOUND = 127 };
+enum {
+    OUTPUT_LIMIT = 1 << 14,
+    POLL_MILLISECONDS = 100,
+    SHELL_SIGNAL_BASE = 128,
+    SHELL_CANNOT_RUN = 126,
+    SHELL_NOT_FOUND = 127
+};
 
 typedef struct Mailbox {
     atomic_bool has_ended;
@@ -151,6 +157,13 @@ bool process_run(Task *task, const char *command, double seconds, Process *proce
         process->code = signal;
     }
     return true;
+}
+
+bool process_check_started(Task *task, const Process *process, const char *command) {
+    if (process->ending != ENDING_EXITED || (process->code != SHELL_CANNOT_RUN && process->code != SHELL_NOT_FOUND))
+        return true;
+    return task_fail(task, STATUS_USAGE, "cannot run '%s': %s", command,
+                     text_trim(task_format(task, "%s", process->output)));
 }
 
 const char *process_describe(Task *task, const Process *process) {

@@ -21,6 +21,8 @@ static inline bool process_succeeded(const Process *process) {
 bool process_run(Task *task, const char *command, double seconds, Process *process);
 /* Calls `work` in a child process, and copies the `size` bytes at `data` back from it if it returns. */
 bool process_call(Task *task, void (*work)(void *data), void *data, size_t size, double seconds, Process *process);
+/* Fails if the shell could not find or start the command. */
+bool process_check_started(Task *task, const Process *process, const char *command);
 /* "exited with status 1", "was killed by SIGSEGV" or "did not finish". */
 const char *process_describe(Task *task, const Process *process);
 

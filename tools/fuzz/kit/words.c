@@ -1,5 +1,6 @@
 #include "tools/fuzz/kit/words.h"
 
+#include <libiberty/hashtab.h>
 #include <stdlib.h>
 
 #include "tools/fuzz/kit/page.h"
@@ -57,4 +58,8 @@ size_t words_count(const char *words) {
     for (; *words; words = word_next(words))
         count++;
     return count;
+}
+
+unsigned text_hash(const char *text) {
+    return iterative_hash(text, strlen(text), 0);
 }

@@ -10,3 +10,5 @@ const char *words_normalise(Task *task, const char *words);
 bool words_have(const char *words, const char *word);
 bool words_have_all(const char *words, const char *wanted);
 size_t words_count(const char *words);
+/* The same on every host. */
+unsigned text_hash(const char *text);
