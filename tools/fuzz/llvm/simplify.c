@@ -1,5 +1,8 @@
 #include "tools/fuzz/llvm/simplify.h"
 
+#include "tools/fuzz/kit/words.h"
+#include "tools/support/text.h"
+
 enum { MOST_CHOICES = 16, FLAG_COUNT = 8, STYLE_COUNT = 4 };
 
 /* `applies` is cheap, and says whether `apply` is worth a copy of the program. `node` is the first node for a step that
@@ -62,6 +65,31 @@ static void bypass(Program *program, Node *node, unsigned operand) {
         for (unsigned i = 0; i < node_operand_count(user); i++)
             if (user->operands[i] == from)
                 user->operands[i] = to;
+}
+
+/* The plainest operations that only carry a value: through memory, from an initialiser, and through a call. */
+static const char *const carriers[] = {"addrspace", "initializer.struct", "call"};
+
+static bool can_recarry(const Program *program, const Node *node, unsigned option) {
+    (void)program;
+    if (node->source != SOURCE_OPERATION ||
+        !words_have("memory address-spaces calls aggregates", node->pick.op->feature))
+        return false;
+    for (unsigned i = 0; i <= option; i++)
+        if (text_equals(node->pick.op->name, carriers[i]))
+            return false;
+    return true;
+}
+
+static void recarry(Program *program, Node *node, unsigned option) {
+    unsigned carried = node->operands[0];
+    for (unsigned i = 0; i < node_operand_count(node); i++)
+        if (can_bypass(program, node, i))
+            carried = node->operands[i];
+    node->pick = (Pick){.type = node->type};
+    op_find(carriers[option], &node->pick);
+    for (unsigned i = 0; i < MOST_OPERANDS; i++)
+        node->operands[i] = carried;
 }
 
 static bool can_unflag(const Program *program, const Node *node, unsigned flag) {
@@ -195,6 +223,7 @@ static const Step steps[] = {
     {true, 1, can_hide, hide},
     {true, 1, can_load, load},
     {true, MOST_OPERANDS, can_bypass, bypass},
+    {true, COUNT_OF(carriers), can_recarry, recarry},
     {true, FLAG_COUNT, can_unflag, unflag},
     {false, STYLE_COUNT, can_unstyle, unstyle},
     {true, 3 * MOST_ELEMENTS, can_shorten, shorten},
