@@ -146,7 +146,12 @@ void must(ptxvm_error *error) {
 }
 
 ptxvm_device *device_with(const char *options) {
+    return device_with_output(options, NULL, NULL);
+}
+
+ptxvm_device *device_with_output(const char *options, ptxvm_output_fn *output, void *context) {
     ptxvm_options *chosen = ptxvm_options_create();
+    ptxvm_options_set_output(chosen, output, context);
     char name[32], value[32];
     for (int used = 0; sscanf(options, " %31[^=]=%31s%n", name, value, &used) == 2; options += used)
         must(ptxvm_options_set(chosen, name, value));

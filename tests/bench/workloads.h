@@ -30,6 +30,7 @@ typedef struct Rig {
 void must(ptxvm_error *error);
 /* `options` is "name=value name=value". */
 ptxvm_device *device_with(const char *options);
+ptxvm_device *device_with_output(const char *options, ptxvm_output_fn *output, void *context);
 /* All of a file, from malloc. */
 char *file_text(const char *path, size_t *size);
 
