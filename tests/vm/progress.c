@@ -102,3 +102,15 @@ Test(progress, printf_and_malloc) {
         cr_expect_eq(result->out[0], 2);
     }
 }
+
+/* The values are an H100's, with 100 bytes of shared memory. */
+Test(progress, what_the_manual_leaves_open) {
+    Trial trial = {".shared .b8 s[100];",
+                   "st.shared.u8 [s], %t; setp.ge.u32 %p0, %t, 8; @%p0 exit; add.u32 %r0, %t, 8; add.u32 %r1, %t, 100;"
+                   "shfl.sync.idx.b32 %r0, %r1, %r0, 31, -1; mov.u32 %r1, %total_smem_size; mov.u32 %r2, "
+                   "%aggr_smem_size; mov.b32 %r3, %reserved_smem_offset_end;"
+                   "st.global.v4.u32 [%base], {%r0, %r1, %r2, %r3};",
+                   1, 32};
+    EACH_WAY (way)
+        cr_expect_arr_eq(trial_run(trial, *way)->out, ((uint32_t[]){0, 128, 1124, 288}), 16, "%s", *way);
+}

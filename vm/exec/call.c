@@ -12,6 +12,7 @@ enum { MAX_CALL_DEPTH = 4096, CALL_COST = 16 };
 Frame *frame_new(Exec *exec, const Code *code) {
     Frame *frame = store_alloc(exec->store, sizeof *frame);
     *frame = (Frame){.registers = store_alloc(exec->store, code->frame_bytes), .code = code};
+    memset(frame->registers, 0, code->frame_bytes); /* or idle lanes may compute slowly on subnormals */
     for (const Constant *constant = code->constants; constant < code->constants + code->constant_count; constant++) {
         char *place = frame->registers + constant->slot.offset;
         if (constant->slot.class == CLASS_PRED)
@@ -19,9 +20,6 @@ Frame *frame_new(Exec *exec, const Code *code) {
         else
             slot_set_uniform((Slot *)place, constant->slot.class, constant->value);
     }
-    /* A write to some lanes reads the slot's shape first. */
-    for (const SlotRef *slot = code->slots; slot < code->slots + code->slot_count; slot++)
-        memcpy(frame->registers + slot->offset, &(Slot){.shape = SHAPE_ANY}, sizeof(Slot));
     return frame;
 }
 

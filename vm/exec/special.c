@@ -4,7 +4,7 @@
 
 #include <time.h>
 
-enum { SHARED_GRAIN = 128, RESERVED_SHARED_IN_USE = 64, CLOCK_MHZ = 1980 };
+enum { SHARED_GRAIN = 128, RESERVED_SHARED_IN_USE = 288, CLOCK_MHZ = 1980 };
 
 bool special_is_invariant(Special special) {
     switch (special) {
@@ -63,8 +63,7 @@ static uint64_t uniform_value(const Exec *exec, Special special, unsigned elemen
     case SPECIAL_RESERVED_SMEM_OFFSET_END: return RESERVED_SHARED_IN_USE;
     case SPECIAL_RESERVED_SMEM_OFFSET_CAP: return SHARED_BASE;
     case SPECIAL_TOTAL_SMEM_SIZE: return (grid->shared_size + SHARED_GRAIN - 1) / SHARED_GRAIN * SHARED_GRAIN;
-    case SPECIAL_AGGR_SMEM_SIZE:
-        return (grid->shared_size + SHARED_GRAIN - 1) / SHARED_GRAIN * SHARED_GRAIN + SHARED_BASE;
+    case SPECIAL_AGGR_SMEM_SIZE: return grid->shared_size + SHARED_BASE;
     case SPECIAL_DYNAMIC_SMEM_SIZE: return grid->dynamic_shared_size;
     default: return 0;
     }

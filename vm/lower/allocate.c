@@ -8,7 +8,8 @@ typedef struct Allocator {
     Draft *draft;
     uint64_t top;
     uint32_t bit_count;
-    Indices free[CLASS_COUNT]; /* values whose slots are free */
+    bool *is_float;               /* by value */
+    Indices free[2][CLASS_COUNT]; /* values whose slots are free, by is_float and class */
     VEC(SlotRef) slots;
     VEC(Constant) constants;
     uint32_t holders[KEEP_BITS]; /* how many live values have each bit */
@@ -36,8 +37,26 @@ static void new_slot(Allocator *allocator, ValueInfo *info) {
         info->bit = UINT64_C(1) << allocator->bit_count++ % KEEP_BITS;
 }
 
-static void begin_value(Allocator *allocator, ValueInfo *info) {
-    Indices *free = &allocator->free[info->class];
+/* Inactive lanes compute on whatever a slot held before. A small integer there is a subnormal float, for which many
+ * CPUs take a hundred cycles, so what floating-point instructions read and write has slots of its own. */
+static bool *find_floats(const Draft *draft) {
+    bool *is_float = ARENA_NEW(draft->scratch, bool, draft->values.count);
+    VEC_EACH (node, draft->nodes) {
+        for (uint32_t i = 0; node->meaning.kind == IR_COMPUTE && i < node->source_count; i++)
+            is_float[node->sources[i]] |= type_is_float(node->meaning.lane.types.sources[i]);
+        if (node->meaning.kind == IR_COMPUTE)
+            is_float[node->dests[0]] |= type_is_float(node->meaning.lane.types.d);
+    }
+    return is_float;
+}
+
+static Indices *free_slots(Allocator *allocator, Value value) {
+    return &allocator->free[allocator->is_float[value]][value_class(allocator->draft, value)];
+}
+
+static void begin_value(Allocator *allocator, Value value) {
+    ValueInfo *info = value_info(allocator->draft, value);
+    Indices *free = free_slots(allocator, value);
     if (free->count) {
         const ValueInfo *previous = value_info(allocator->draft, free->items[--free->count]);
         info->offset = previous->offset;
@@ -51,7 +70,8 @@ static void begin_value(Allocator *allocator, ValueInfo *info) {
 
 static void end_value(Allocator *allocator, Value value) {
     const ValueInfo *info = value_info(allocator->draft, value);
-    VEC_PUSH(allocator->draft->scratch, allocator->free[info->class], value);
+    Indices *free = free_slots(allocator, value);
+    VEC_PUSH(allocator->draft->scratch, *free, value);
     if (!--allocator->holders[__builtin_ctzll(info->bit)])
         allocator->live &= ~info->bit;
 }
@@ -94,6 +114,7 @@ static void record_slots(Allocator *allocator) {
 
 void allocate_slots(Draft *draft) {
     Allocator allocator = {draft, slot_bytes(CLASS_64, machine_group_warps(draft->kernel->program->machine))};
+    allocator.is_float = find_floats(draft);
     Events begins = events_new(draft), ends = events_new(draft);
     for (Value value = 1; value < draft->values.count; value++) {
         ValueInfo *info = value_info(draft, value);
@@ -106,7 +127,7 @@ void allocate_slots(Draft *draft) {
     }
     for (uint32_t position = 0; position < 2 * draft->nodes.count; position++) {
         for (Value value = begins.heads[position]; value; value = begins.next[value])
-            begin_value(&allocator, value_info(draft, value));
+            begin_value(&allocator, value);
         if (position % 2 == 0)
             draft->nodes.items[position / 2].live = allocator.live;
         for (Value value = ends.heads[position]; value; value = ends.next[value])
