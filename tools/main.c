@@ -7,10 +7,10 @@
 #include "tools/support/terminal.h"
 #include "tools/support/text.h"
 
-static const Command *const commands[] = {&run_command,  &debug_command, &check_command, &ir_command,
-                                          &isa_command,  &exec_command,  &trace_command, &fuzz_command,
-                                          &diff_command, &reduce_command};
-static const char *const planned_commands[] = {"dap", "profile"};
+static const Command *const commands[] = {&run_command,  &debug_command, &dap_command,   &check_command,
+                                          &ir_command,   &isa_command,   &exec_command,  &trace_command,
+                                          &fuzz_command, &diff_command,  &reduce_command};
+static const char *const planned_commands[] = {"profile"};
 
 static void overview_print(FILE *stream) {
     fputs("ptxvm runs PTX kernels on the CPU, with a GPU's results and every access checked.\n\n", stream);

@@ -17,6 +17,7 @@ tools_lib = static_library('tools',
   include_directories: root_include, dependencies: tools_dependencies)
 tools_dep = declare_dependency(link_with: tools_lib, include_directories: root_include, dependencies: tools_dependencies)
 subdir('debug')
+subdir('dap')
 
 subdir('fuzz')
 
@@ -33,9 +34,10 @@ ptxvm_exe = executable('ptxvm',
   'commands/trace.c',
   'commands/diff.c', 'diff/parting.c', 'diff/side.c',
   'commands/reduce.c', 'reduce/edits.c', 'reduce/passes.c', 'reduce/reducer.c', 'reduce/units.c',
+  'commands/dap.c',
   c_args: ['-DDROP_INS_WHEN_BUILT="@0@"'.format(drop_ins_when_built.stdout()),
            '-DDROP_INS_WHEN_INSTALLED="@0@"'.format(drop_ins_when_installed.stdout())],
-  dependencies: [tools_dep, debug_dep, fuzz_dep], install: true, install_rpath: '$ORIGIN' / drop_ins_when_installed.stdout() / '..')
+  dependencies: [tools_dep, debug_dep, dap_dep, fuzz_dep], install: true, install_rpath: '$ORIGIN' / drop_ins_when_installed.stdout() / '..')
 
 # So that the command is simply BUILD/ptxvm.
 run_command('ln', '-sfn', 'tools/ptxvm', meson.project_build_root() / 'ptxvm', check: true)
