@@ -126,6 +126,15 @@ bool ptxvm_session_find_last(ptxvm_session *session, ptxvm_observer_fn *test, vo
     return is_found;
 }
 
+void ptxvm_session_narrow(ptxvm_session *session, const ptxvm_instruction *const *instructions) {
+    bool *is_skipped = session->timeline.is_skipped;
+    memset(is_skipped, instructions != NULL, sizeof session->timeline.is_skipped);
+    for (const ptxvm_instruction *const *at = instructions; at && *at; at++) {
+        const Function *function = ((const Listing *)(*at)->listing)->code->function;
+        is_skipped[sieve_index((*at)->index < function->ops.count ? &function->ops.items[(*at)->index] : NULL)] = false;
+    }
+}
+
 bool session_give(ptxvm_session *session, const Input *input) {
     bool is_given = timeline_give(&session->timeline, input);
     end_move(session);

@@ -171,6 +171,11 @@ PTXVM_API bool ptxvm_session_seek(ptxvm_session *session, uint64_t position);
  * replayed in stretches, the latest first, so `test` must not count on the order of its calls. */
 PTXVM_API bool ptxvm_session_find_last(ptxvm_session *session, ptxvm_observer_fn *test, void *context);
 
+/* Lets running and searching go faster, by showing observers few steps but those at some instructions. One step in
+ * every few thousand is still shown. The list ends with NULL; no list shows every step again. An observer may call it.
+ */
+PTXVM_API void ptxvm_session_narrow(ptxvm_session *session, const ptxvm_instruction *const *instructions);
+
 /* From now on the warp runs whenever it can, so the others move only while it waits or spins. Its block is started if
  * need be. The position stays, but the next step may be another. Steering lapses after about a million steps. False if
  * the launch has ended, the warp does not exist or has exited, or no more blocks can be resident. */

@@ -55,7 +55,8 @@ static bool pauses(Observer *observer, Exec *exec, const Insn *insn) {
     if (UNLIKELY(timeline->is_resuming))
         timeline->is_resuming = false;
     else if (UNLIKELY(exec->steps >= timeline->alarm) ||
-             (timeline->on_step && timeline->on_step(timeline->context, exec)))
+             (!timeline->is_skipped[sieve_index(insn->detail->op)] && timeline->on_step &&
+              timeline->on_step(timeline->context, exec)))
         return true;
     if (is_store(insn->detail->op) && timeline->history.count)
         note_store(timeline, exec, insn->detail->op);

@@ -24,6 +24,8 @@ typedef struct Input {
 /* Called as the launch comes to each instruction, which is exec->path->pc. True pauses. */
 typedef bool StepFn(void *context, const Exec *exec);
 
+enum { SIEVE_SIZE = 4096 };
+
 typedef struct Timeline {
     Observer observer;
     uint64_t alarm; /* the next position at which more is to be done than to call `on_step` */
@@ -37,7 +39,12 @@ typedef struct Timeline {
     Launch launch;
     Worker worker;
     History history;
+    bool is_skipped[SIEVE_SIZE]; /* by sieve_index: `on_step` may be spared these instructions */
 } Timeline;
+
+static inline size_t sieve_index(const Op *op) {
+    return (uintptr_t)op / sizeof *op % SIEVE_SIZE;
+}
 
 /* Starts the launch of a zeroed timeline, whose grid and code are set, and pauses it at position 0. */
 void timeline_begin(Timeline *timeline, Pool *pool);

@@ -133,8 +133,15 @@ static bool undo_line(Task *task, Engine *engine) {
 static bool is_stopping_point(void *context, const ptxvm_step *step) {
     const Engine *engine = context;
     Stop stop;
-    return engine_is_interrupted(engine) ||
-           (step_is_marked(engine, step) && (points_break(engine, step, &stop) || points_watch(engine, step, &stop)));
+    return engine_is_interrupted(engine) || (instruction_is_marked(engine, step->instruction) &&
+                                             (points_break(engine, step, &stop) || points_watch(engine, step, &stop)));
+}
+
+static bool find_stopping_point(Engine *engine) {
+    ptxvm_session_narrow(engine->session, engine->notable);
+    bool is_found = ptxvm_session_find_last(engine->session, is_stopping_point, engine);
+    ptxvm_session_narrow(engine->session, NULL);
+    return is_found;
 }
 
 typedef struct Write {
@@ -171,7 +178,7 @@ static bool stop_at_next(Engine *engine, uint64_t end, Stop *stop) {
 static bool reverse_continue(Task *task, Engine *engine, Stop *stop) {
     uint64_t end = engine_position(engine);
     engine->steers = false;
-    while (engine->points && ptxvm_session_find_last(engine->session, is_stopping_point, engine))
+    while (engine->points && find_stopping_point(engine))
         if (stop_at_next(engine, end, stop))
             return true;
     *stop = (Stop){STOP_START};

@@ -13,13 +13,15 @@ static void seed_by_default(void) {
 
 static void engine_annotate(Engine *engine) {
     const ptxvm_listing *const *listings = ptxvm_session_listings(engine->session);
-    size_t count = 0;
-    while (listings[count])
-        count++;
+    size_t count = 0, instruction_count = 0;
+    for (; listings[count]; count++)
+        instruction_count += listings[count]->instruction_count;
+    engine->notable = task_alloc(engine->memory, instruction_count + 1, sizeof *engine->notable);
     engine->annotations = task_alloc(engine->memory, count, sizeof(Annotations));
     for (size_t i = 0; i < count; i++)
         engine->annotations[i] = (Annotations){task_alloc(engine->memory, listings[i]->instruction_count, sizeof(bool)),
                                                registers_infer_types(engine->memory, listings[i])};
+    marks_refresh(engine);
 }
 
 Engine *engine_open(Task *task, const CommandLine *line, ptxvm_output_fn *output, void *context) {

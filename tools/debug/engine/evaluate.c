@@ -9,7 +9,7 @@ typedef struct Evaluation {
     Task *task;
     const Engine *engine;
     Scope scope;
-    bool wants_parameter_address;
+    bool wants_parameter_address, is_lazy;
 } Evaluation;
 
 static bool evaluate(const Evaluation *evaluation, const Expression *expression, LaneValues *values);
@@ -44,10 +44,18 @@ static bool point_to(Task *task, const Expression *cast, LaneValues *address) {
 }
 
 /* A lane needs no value on the side that it does not take. */
-static LaneValues values_decide(ExpressionKind kind, const LaneValues *a, const LaneValues *b) {
-    LaneMask x = values_truth(a), y = values_truth(b);
-    LaneMask decided = kind == EXPRESSION_OR_ELSE ? x : ~x;
-    return values_of_mask(kind == EXPRESSION_OR_ELSE ? x | y : x & y, a->known & (decided | b->known));
+static bool evaluate_logic(const Evaluation *evaluation, const Expression *expression, LaneValues *values) {
+    if (!evaluate(evaluation, expression->a, values))
+        return false;
+    bool is_or = expression->kind == EXPRESSION_OR_ELSE;
+    LaneMask left = values_truth(values), decided = is_or ? left : ~left;
+    LaneValues b;
+    b.known = 0;
+    if ((!evaluation->is_lazy || evaluation->scope.active & ~decided) && !evaluate(evaluation, expression->b, &b))
+        return false;
+    LaneMask right = b.known ? values_truth(&b) : 0;
+    *values = values_of_mask(is_or ? left | right : left & right, values->known & (decided | b.known));
+    return true;
 }
 
 static bool evaluate_operation(const Evaluation *evaluation, const Expression *expression, LaneValues *values) {
@@ -56,10 +64,6 @@ static bool evaluate_operation(const Evaluation *evaluation, const Expression *e
         return false;
     if (!expression->b)
         return values_apply_unary(evaluation->task, expression->kind, values);
-    if (expression->kind == EXPRESSION_OR_ELSE || expression->kind == EXPRESSION_AND_THEN) {
-        *values = values_decide(expression->kind, values, &b);
-        return true;
-    }
     if (!expression->c)
         return values_apply_binary(evaluation->task, expression->kind, values, &b);
     if (!evaluate(evaluation, expression->c, &c))
@@ -89,6 +93,8 @@ static bool evaluate(const Evaluation *evaluation, const Expression *expression,
             return false;
         values_load(evaluation->engine, evaluation->scope.warp, values);
         return true;
+    case EXPRESSION_OR_ELSE:
+    case EXPRESSION_AND_THEN: return evaluate_logic(evaluation, expression, values);
     default: return evaluate_operation(evaluation, expression, values);
     }
 }
@@ -96,6 +102,11 @@ static bool evaluate(const Evaluation *evaluation, const Expression *expression,
 bool expression_evaluate(Task *task, const Engine *engine, Scope scope, const Expression *expression,
                          LaneValues *values) {
     return evaluate(&(Evaluation){task, engine, scope}, expression, values);
+}
+
+bool condition_evaluate(Task *task, const Engine *engine, Scope scope, const Expression *expression,
+                        LaneValues *values) {
+    return evaluate(&(Evaluation){task, engine, scope, .is_lazy = true}, expression, values);
 }
 
 static bool refuse_unknown(Task *task, const Engine *engine, Scope scope, const char *text) {

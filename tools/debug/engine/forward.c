@@ -104,27 +104,20 @@ static bool pursuit_test_points(Pursuit *pursuit, const ptxvm_step *step, bool m
     return false;
 }
 
-static bool pursuit_interrupt(Pursuit *pursuit, const ptxvm_step *step) {
-    engine_focus_among(pursuit->engine, step->warp, step->active);
-    return pursuit_end(pursuit, STOP_INTERRUPT);
-}
-
-static __attribute__((noinline)) bool continue_examine(Pursuit *pursuit, const ptxvm_step *step) {
-    Engine *engine = pursuit->engine;
-    bool was_shown = engine_unpark(engine, step->warp);
-    if (pursuit_report_write(pursuit) ||
-        (step_is_marked(engine, step) && pursuit_test_points(pursuit, step, !was_shown)))
-        return true;
-    return engine_is_interrupted(engine) && pursuit_interrupt(pursuit, step);
-}
-
-/* This runs at every step of a `continue`. */
 static bool continue_observe(void *context, const ptxvm_step *step) {
     Pursuit *pursuit = context;
-    const Engine *engine = pursuit->engine;
+    Engine *engine = pursuit->engine;
     pursuit->last_warp = step->warp;
-    bool is_notable = step_is_marked(engine, step) | pursuit->is_writing | (engine->parked_count > 0);
-    return (is_notable || engine_is_interrupted(engine)) && continue_examine(pursuit, step);
+    bool was_shown = engine_unpark(engine, step->warp);
+    if (pursuit_report_write(pursuit) ||
+        (instruction_is_marked(engine, step->instruction) && pursuit_test_points(pursuit, step, !was_shown)))
+        return true;
+    if (pursuit->is_writing)
+        ptxvm_session_narrow(engine->session, NULL);
+    if (!engine_is_interrupted(engine))
+        return false;
+    engine_focus_among(engine, step->warp, step->active);
+    return pursuit_end(pursuit, STOP_INTERRUPT);
 }
 
 /* The focused warp has come to an instruction, having executed another or been handed the focus. */
@@ -170,7 +163,8 @@ static bool pursuit_observe(void *context, const ptxvm_step *step) {
         pursuit->origin = *step;
     else if (pursuit_arrive(pursuit, step, focus) || pursuit_report_write(pursuit))
         return true;
-    if (pursuit->motion != MOTION_STEP && step_is_marked(engine, step) && pursuit_test_points(pursuit, step, has_begun))
+    if (pursuit->motion != MOTION_STEP && instruction_is_marked(engine, step->instruction) &&
+        pursuit_test_points(pursuit, step, has_begun))
         return true;
     pursuit->previous = *step;
     pursuit->has_begun = pursuit->focus_ran_last = true;
@@ -205,12 +199,24 @@ Stop forward_end(Engine *engine) {
                   .fault = error};
 }
 
+/* A warp that stands anywhere else will leave unseen. */
+static void parked_keep_marked(Engine *engine) {
+    for (unsigned i = engine->parked_count; i-- > 0;) {
+        const ptxvm_instruction *at = engine_place(engine, engine->parked[i]).instruction;
+        if (!at || !instruction_is_marked(engine, at))
+            engine_unpark(engine, engine->parked[i]);
+    }
+}
+
 static Stop forward_continue(Engine *engine, uint64_t count) {
     Pursuit pursuit;
     engine->steers = false;
     do {
         pursuit = (Pursuit){engine, MOTION_CONTINUE};
+        parked_keep_marked(engine);
+        ptxvm_session_narrow(engine->session, engine->notable);
         pursuit_run(&pursuit, continue_observe);
+        ptxvm_session_narrow(engine->session, NULL);
         engine_park(engine);
     } while (--count > 0 && pursuit.is_over && pursuit.stop.kind != STOP_INTERRUPT);
     if (pursuit.is_over)

@@ -1,5 +1,7 @@
 /* What a name in an expression stands for: a register, a parameter, a variable or a special register. */
 #include "tools/launch/names.h"
+#include <ctype.h>
+
 #include "tools/debug/engine/state.h"
 #include "tools/support/near_miss.h"
 #include "tools/support/text.h"
@@ -11,8 +13,7 @@ static const ValueType *type_or_unsigned(const char *name, unsigned size) {
 }
 
 static bool is_untyped(const char *name) {
-    const ValueType *type = value_type_named(name);
-    return type && type->kind == VALUE_UNTYPED;
+    return name[0] == 'b' && isdigit((unsigned char)name[1]);
 }
 
 /* Bits are a float if no instruction takes them as an integer, and else signed if any takes them so. */

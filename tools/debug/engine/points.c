@@ -12,15 +12,19 @@ static bool point_concerns(const Point *point, const ptxvm_instruction *instruct
     return false;
 }
 
-static void marks_refresh(Engine *engine) {
+void marks_refresh(Engine *engine) {
+    const ptxvm_instruction **notable = engine->notable;
     for (const ptxvm_listing *const *listing = ptxvm_session_listings(engine->session); *listing; listing++) {
         bool *is_marked = engine->annotations[(*listing)->index].is_marked;
         for (uint32_t i = 0; i < (*listing)->instruction_count; i++) {
             is_marked[i] = false;
             for (const Point *point = engine->points; point; point = point->next)
                 is_marked[i] |= point_concerns(point, (*listing)->instructions[i]);
+            if (is_marked[i] || (*listing)->instructions[i]->flow == PTXVM_FLOW_EXIT)
+                *notable++ = (*listing)->instructions[i];
         }
     }
+    *notable = NULL;
 }
 
 /* A condition that names what is out of scope at this step holds in every lane, so that the user gets to see it. */
@@ -28,7 +32,7 @@ static LaneMask condition_lanes(const Engine *engine, const Point *point, const 
     if (!point->condition)
         return EVERY_LANE;
     LaneValues values;
-    bool is_valid = expression_evaluate(engine->memory, engine, scope_of_step(step), point->condition, &values);
+    bool is_valid = condition_evaluate(engine->memory, engine, scope_of_step(step), point->condition, &values);
     return is_valid ? values_truth(&values) : EVERY_LANE;
 }
 

@@ -37,6 +37,8 @@ struct Engine {
     Launch launch;
     ptxvm_session *session;
     Annotations *annotations; /* by listing */
+    /* The marked instructions and the exits, and then NULL: all that continuing has to look at. */
+    const ptxvm_instruction **notable;
     Focus focus;
     bool steers, has_inputs;
     /* Warps that still stand where a stop showed them, so that no breakpoint repeats that stop. */
@@ -102,12 +104,14 @@ bool backward_move(Task *task, Engine *engine, Motion motion, uint64_t count, St
 void leaps_forget_after(Engine *engine, uint64_t position);
 bool source_line_differs(const ptxvm_instruction *from, const ptxvm_instruction *to);
 
-/* points.c: whether a point of the kind stops at the next step; if so, fills in the stop. */
+/* points.c */
+void marks_refresh(Engine *engine);
+/* Whether a point of the kind stops at the next step; if so, fills in the stop. */
 bool points_break(const Engine *engine, const ptxvm_step *step, Stop *stop);
 bool points_watch(const Engine *engine, const ptxvm_step *step, Stop *stop);
 
-static inline bool step_is_marked(const Engine *engine, const ptxvm_step *step) {
-    return engine->annotations[step->instruction->listing->index].is_marked[step->instruction->index];
+static inline bool instruction_is_marked(const Engine *engine, const ptxvm_instruction *instruction) {
+    return engine->annotations[instruction->listing->index].is_marked[instruction->index];
 }
 
 /* names.c */
@@ -123,6 +127,9 @@ bool space_parse(const char *name, ptxvm_space *space);
 /* evaluate.c */
 bool expression_evaluate(Task *task, const Engine *engine, Scope scope, const Expression *expression,
                          LaneValues *values);
+/* The same, but it leaves out the right of && or || where no active lane needs it, and so misses its mistakes. */
+bool condition_evaluate(Task *task, const Engine *engine, Scope scope, const Expression *expression,
+                        LaneValues *values);
 
 /* stores.c: the lanes of the next step that will write to some of the extent. */
 LaneMask step_stores_to(const Engine *engine, const ptxvm_step *step, const Extent *extent);

@@ -6,14 +6,18 @@ static uint64_t bits_fit(const ValueType *type, uint64_t bits) {
     return bits & UINT64_MAX >> (64 - 8 * type->size);
 }
 
+/* 0 unless it is a signed integer. */
+static uint64_t type_sign(const ValueType *type) {
+    return type->kind == VALUE_SIGNED ? (uint64_t)1 << (8 * type->size - 1) : 0;
+}
+
 static uint64_t bits_extend(const ValueType *type, uint64_t bits) {
-    uint64_t sign = type->kind == VALUE_SIGNED ? (uint64_t)1 << (8 * type->size - 1) : 0;
-    return (bits ^ sign) - sign;
+    return (bits ^ type_sign(type)) - type_sign(type);
 }
 
 LaneValues values_uniform(const ValueType *type, uint64_t bits) {
     LaneValues values = {type, .known = EVERY_LANE};
-    EACH_LANE (lane, EVERY_LANE)
+    for (unsigned lane = 0; lane < LANE_COUNT; lane++)
         values.bits[lane] = bits;
     return values;
 }
@@ -27,11 +31,11 @@ LaneValues values_of_mask(LaneMask ones, LaneMask known) {
 
 LaneMask values_truth(const LaneValues *values) {
     const ValueType *type = values->type;
+    uint64_t magnitude = bits_fit(type, UINT64_MAX) >> (type->kind == VALUE_FLOAT); /* -0.0 is false */
     LaneMask truth = 0;
-    EACH_LANE (lane, values->known)
-        if (type->kind == VALUE_FLOAT ? value_to_number(type, values->bits[lane]) != 0 : values->bits[lane] != 0)
-            truth |= lane_bit(lane);
-    return truth;
+    for (unsigned lane = 0; lane < LANE_COUNT; lane++)
+        truth |= (LaneMask)((values->bits[lane] & magnitude) != 0) << lane;
+    return truth & values->known;
 }
 
 static const ValueType *own_type(const LaneValues *values) {
@@ -42,11 +46,12 @@ static const ValueType *own_type(const LaneValues *values) {
 static LaneValues values_promote(const LaneValues *values, const ValueType *to) {
     const ValueType *from = own_type(values);
     LaneValues result = {to, .known = values->known};
-    EACH_LANE (lane, values->known) {
-        if (from->kind != VALUE_FLOAT && to->kind != VALUE_FLOAT) {
+    if (from->kind != VALUE_FLOAT && to->kind != VALUE_FLOAT) {
+        for (unsigned lane = 0; lane < LANE_COUNT; lane++)
             result.bits[lane] = bits_fit(to, bits_extend(from, values->bits[lane]));
-            continue;
-        }
+        return result;
+    }
+    EACH_LANE (lane, values->known) {
         long double number = value_to_number(from, values->bits[lane]);
         if (to->kind == VALUE_FLOAT || fabsl(number) < 0x1p64L)
             result.bits[lane] = from == to ? values->bits[lane] : value_from_number(to, number);
@@ -123,14 +128,37 @@ static bool is_shift(ExpressionKind kind) {
     return kind == EXPRESSION_SHIFT_LEFT || kind == EXPRESSION_SHIFT_RIGHT;
 }
 
-static bool numbers_compare(ExpressionKind kind, long double x, long double y) {
+/* The values have one type. A lane with a NaN is in neither mask. */
+static void values_order(const LaneValues *a, const LaneValues *b, LaneMask *at_most, LaneMask *at_least) {
+    const ValueType *type = a->type;
+    LaneMask below = 0, above = 0;
+    if (type->kind == VALUE_FLOAT) {
+        EACH_LANE (lane, a->known & b->known) {
+            long double x = value_to_number(type, a->bits[lane]), y = value_to_number(type, b->bits[lane]);
+            below |= (LaneMask)(x <= y) << lane;
+            above |= (LaneMask)(x >= y) << lane;
+        }
+    } else {
+        uint64_t sign = type_sign(type);
+        for (unsigned lane = 0; lane < LANE_COUNT; lane++) {
+            below |= (LaneMask)((a->bits[lane] ^ sign) <= (b->bits[lane] ^ sign)) << lane;
+            above |= (LaneMask)((a->bits[lane] ^ sign) >= (b->bits[lane] ^ sign)) << lane;
+        }
+    }
+    *at_most = below;
+    *at_least = above;
+}
+
+static LaneMask values_compare(ExpressionKind kind, const LaneValues *a, const LaneValues *b) {
+    LaneMask at_most = 0, at_least = 0;
+    values_order(a, b, &at_most, &at_least);
     switch (kind) {
-    case EXPRESSION_EQUAL: return x == y;
-    case EXPRESSION_UNEQUAL: return x != y;
-    case EXPRESSION_AT_MOST: return x <= y;
-    case EXPRESSION_AT_LEAST: return x >= y;
-    case EXPRESSION_LESS: return x < y;
-    default: return x > y;
+    case EXPRESSION_EQUAL: return at_most & at_least;
+    case EXPRESSION_UNEQUAL: return ~(at_most & at_least);
+    case EXPRESSION_AT_MOST: return at_most;
+    case EXPRESSION_AT_LEAST: return at_least;
+    case EXPRESSION_LESS: return at_most & ~at_least;
+    default: return at_least & ~at_most;
     }
 }
 
@@ -163,9 +191,7 @@ static uint64_t integers_combine(ExpressionKind kind, bool is_signed, uint64_t x
 
 /* False if there is no result. */
 static bool lane_combine(ExpressionKind kind, const ValueType *type, uint64_t x, uint64_t y, uint64_t *result) {
-    if (is_comparison(kind))
-        *result = numbers_compare(kind, value_to_number(type, x), value_to_number(type, y));
-    else if (type->kind == VALUE_FLOAT)
+    if (type->kind == VALUE_FLOAT)
         *result = value_from_number(
             type, floats_combine(kind, (double)value_to_number(type, x), (double)value_to_number(type, y)));
     else if (y == 0 && (kind == EXPRESSION_DIVIDE || kind == EXPRESSION_REMAINDER))
@@ -182,8 +208,11 @@ bool values_apply_binary(Task *task, ExpressionKind kind, LaneValues *a, const L
         return refuse_float(task);
     type = is_shift(kind) ? promoted_type(a) : type;
     LaneValues x = values_promote(a, type), y = values_promote(b, type);
-    LaneValues result = values_of_mask(0, 0);
-    result.type = is_comparison(kind) ? result.type : type;
+    if (is_comparison(kind)) {
+        *a = values_of_mask(values_compare(kind, &x, &y), x.known & y.known);
+        return true;
+    }
+    LaneValues result = {type};
     EACH_LANE (lane, x.known & y.known)
         if (lane_combine(kind, type, x.bits[lane], y.bits[lane], &result.bits[lane]))
             result.known |= lane_bit(lane);
