@@ -7,7 +7,7 @@
 #include "tools/fuzz/kit/words.h"
 #include "tools/support/text.h"
 
-enum { BUILDS_FOR_A_BATCH = 40, HURRY_FACTOR = 8, SYMPTOM_WORDS = 12 };
+enum { BUILDS_FOR_A_BATCH = 40, HANG_PENALTY = 4, HURRY_FACTOR = 8, SYMPTOM_WORDS = 12 };
 
 /* The search for the tests of a batch that stop the compiler. */
 typedef struct Inquiry {
@@ -15,6 +15,7 @@ typedef struct Inquiry {
     const Batch *batch;
     Verdict *verdicts;
     unsigned builds_left;
+    bool is_hurried;
 } Inquiry;
 
 bool bench_allows(const Bench *bench, const char *feature) {
@@ -40,14 +41,14 @@ const Bench *bench_hurry(Task *task, const Bench *bench) {
     return hurried;
 }
 
-/* The line without the words that name a type, a register, a place or a number. */
+/* The line without the words that name a type, a symbol, a register, a place or a number. */
 static const char *line_generalise(Task *task, const char *line) {
     Page page;
     FILE *out = page_open(&page);
     size_t count = 0;
-    for (char **word = words_list(task, task_copy(task, line, strcspn(line, "\n")), " \t\r,");
+    for (char **word = words_list(task, task_copy(task, line, strcspn(line, "<\n")), " \t\r,");
          *word && count < SYMPTOM_WORDS; word++)
-        if (!strpbrk(*word, DIGITS "%=") && !words_have("nnan ninf nuw nsw exact", *word))
+        if (!strpbrk(*word, DIGITS "%=\"") && !words_have("nnan ninf nuw nsw exact", *word))
             fprintf(out, "%s%s", count++ ? " " : "", *word);
     return page_close(task, &page);
 }
@@ -194,12 +195,13 @@ static bool range_isolate(Task *task, Inquiry *inquiry, size_t first, const Batc
     if (part->count == 1) {
         verdicts[0] = whole;
         if (whole.kind == KIND_HANG)
-            inquiry->builds_left = 0;
+            inquiry->builds_left /= HANG_PENALTY;
         return true;
     }
-    const Bench *bench = inquiry->bench;
-    if (whole.kind == KIND_HANG && part->count == inquiry->batch->count)
-        inquiry->bench = bench_hurry(task, bench);
+    if (whole.kind == KIND_HANG && !inquiry->is_hurried) {
+        inquiry->bench = bench_hurry(task, inquiry->bench);
+        inquiry->is_hurried = true;
+    }
     if (!range_divide(task, inquiry, first, part->count, guess))
         return false;
     bool is_unexplained = inquiry->builds_left > 0 && whole.kind != KIND_HANG;

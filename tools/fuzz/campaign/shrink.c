@@ -34,9 +34,19 @@ static void search_accept(Task *task, Search *search, const Test *test, const Ve
     best->verdict = *verdict;
 }
 
+static size_t lines_count(Task *task, const Search *search, const Test *test) {
+    const Bench *bench = search->bench;
+    return text_count(bench->generator->source(task, bench, &(Batch){&test, 1, search->variant}), '\n');
+}
+
+/* A variant that stops the compiler costs a call of its own. Such findings merge by their symptom and need no canonical
+ * form, so a variant is worth that call only if it is shorter or has fewer traits. */
 static bool search_wants(Task *task, const Search *search, const Test *test) {
-    return !search->effort.wants_only_traits ||
-           words_count(test_traits(task, search->bench, test)) < words_count(search->best->early_traits);
+    bool wants_only_traits = search->effort.wants_only_traits;
+    if (!wants_only_traits && (search->wanted.kind == KIND_WRONG_CODE || search->bench->generator->judge))
+        return true;
+    return words_count(test_traits(task, search->bench, test)) < words_count(search->best->early_traits) ||
+           (!wants_only_traits && lines_count(task, search, test) < lines_count(task, search, search->best->test));
 }
 
 /* Judges the next variants from `cursor`, and takes the first that fails. The cursor then stays at its index, where
@@ -101,7 +111,7 @@ bool test_shrink(Task *task, const Bench *bench, const Test *test, const char *v
                      .is_judged_alone = !is_shared};
     if (!search_run(task, &search))
         return false;
-    if (search.is_judged_alone && !is_hang)
+    if (search.is_judged_alone && (!is_hang || effort.wants_only_traits))
         return true;
     if (!reduction_judge(task, bench, variant, reduction))
         return false;

@@ -134,6 +134,8 @@ static bool supply_judge(Task *task, const Bench *bench, const Batch *batch, Ver
     bool is_uncompared = verdict->kind == KIND_PASS && reference.is_offered && reference.count == 0;
     if (is_refused_by_all || is_uncompared || !mismatch_is_same(task, specimen->origin, verdict))
         verdict->kind = KIND_VOID;
+    if (!bench->compiler && verdict->kind == KIND_PASS)
+        bench_cover(bench, specimen->text);
     *specimen->forms = coverage_scan(task, bench->coverage, verdict->ptx ? verdict->ptx : "");
     return true;
 }
