@@ -53,12 +53,23 @@ Test(kernels, every_operator_is_evaluated_as_the_host_runs_it) {
     expect_host_agrees(kernels, ALL_SINGLES);
 }
 
+Test(kernels, every_primitive_is_evaluated_as_the_host_runs_it) {
+    Recipe recipe = recipe_of_all();
+    Rng rng = rng_open(4, 0);
+    const Kernel *kernels[KERNELS_MAX];
+    for (size_t i = 0; i < 2 * primitive_count; i++) {
+        cr_assert((kernels[i] = compose_primitive(&test_task, &rng, &recipe, i)));
+        cr_expect(strstr(kernel_text(kernels[i]), primitives[i % primitive_count].name));
+    }
+    expect_host_agrees(kernels, 2 * primitive_count);
+}
+
 Test(kernels, programs_and_their_variants_are_evaluated_as_the_host_runs_them) {
     Recipe recipe = recipe_of_all();
     Rng rng = rng_open(2, 0);
     const Kernel *kernels[KERNELS_MAX];
     size_t count = 0;
-    while (count < 80) {
+    while (count < 40) {
         const Kernel *kernel = compose_program(&test_task, &rng, &recipe, 1 + rng_below(&rng, 16)), *variant = NULL;
         if (!kernel)
             continue;

@@ -117,8 +117,8 @@ static void program_declare(Composer *composer, bool is_small) {
         composer_declare(composer, (Variable){STORAGE_COUNTER, SCALAR_S32});
 }
 
-/* Loads each local and field, runs the statements, and stores each. */
-static const Node *body_compose(Composer *composer, unsigned statements) {
+/* Loads each local and field, runs `middle`, and stores each. */
+static const Node *body_compose(Composer *composer, const Node *middle) {
     Kernel *kernel = composer->kernel;
     const Node *parts[2 * VARIABLES_MAX + 1], *stores[VARIABLES_MAX];
     unsigned count = 0, store_count = 0;
@@ -131,8 +131,7 @@ static const Node *body_compose(Composer *composer, unsigned statements) {
             composer_declare(composer, (Variable){STORAGE_OUTPUT, type, .is_qualified = rng_chance(composer->rng, 5)});
         stores[store_count++] = access_compose(composer, output, access_compose(&loader, variable, NULL));
     }
-    composer->statements_left = statements;
-    parts[count++] = block_compose(composer, statements);
+    parts[count++] = middle;
     for (unsigned i = 0; i < store_count; i++)
         parts[count++] = stores[i];
     return node_make(composer->task, (Node){NODE_BLOCK}, parts, count);
@@ -167,6 +166,21 @@ static bool program_prune(Task *task, Kernel *kernel) {
     return true;
 }
 
+const Kernel *compose_primitive(Task *task, Rng *rng, const Recipe *recipe, uint64_t step) {
+    Recipe part = {.architecture = recipe->architecture};
+    for (unsigned i = WITH_SHARED; i < INGREDIENT_COUNT; i++)
+        part.has[i] = recipe->has[i];
+    part.has[WITH_BRANCHES] = recipe->has[WITH_BRANCHES];
+    Composer composer = composer_open(task, rng, &part);
+    composer.constant_chance = 8;
+    program_declare(&composer, true);
+    const Node *statement = cooperation_compose(&composer, &primitives[step % primitive_count]);
+    if (!statement)
+        return NULL;
+    composer.kernel->body = body_compose(&composer, statement);
+    return program_prune(task, composer.kernel) ? composer.kernel : NULL;
+}
+
 const Kernel *compose_program(Task *task, Rng *rng, const Recipe *recipe, unsigned statements) {
     static const unsigned launches[][3] = {{1, 32, 1}, {1, 64, 1}, {1, 64, 1}, {2, 32, 1}, {1, 16, 4}};
     Recipe part = *recipe;
@@ -177,6 +191,7 @@ const Kernel *compose_program(Task *task, Rng *rng, const Recipe *recipe, unsign
     const unsigned *launch = RNG_PICK(rng, launches);
     *kernel = (Kernel){.blocks = launch[0], .columns = launch[1], .rows = launch[2]};
     program_declare(&composer, statements < 8);
-    kernel->body = body_compose(&composer, statements);
+    composer.statements_left = statements;
+    kernel->body = body_compose(&composer, block_compose(&composer, statements));
     return program_prune(task, kernel) ? kernel : NULL;
 }

@@ -14,6 +14,7 @@ typedef enum Ingredient {
     WITH_ARRAYS,
     WITH_STRUCTS,
     WITH_CALLS,
+    /* Cooperation, from here on. */
     WITH_SHARED,
     WITH_WARP,
     WITH_ATOMICS,
@@ -32,5 +33,7 @@ typedef struct Recipe {
 const Kernel *compose_single(Task *task, Rng *rng, const Recipe *recipe, uint64_t step);
 /* One operator feeding another, or a shape that peephole optimisers look for. */
 const Kernel *compose_pair(Task *task, Rng *rng, const Recipe *recipe);
+/* One collective or atomic. Consecutive steps go through them all. */
+const Kernel *compose_primitive(Task *task, Rng *rng, const Recipe *recipe, uint64_t step);
 /* About that many statements, from a random part of the recipe. */
 const Kernel *compose_program(Task *task, Rng *rng, const Recipe *recipe, unsigned statements);

@@ -36,5 +36,7 @@ const Node *access_compose(Composer *composer, unsigned variable, const Node *va
 
 /* A NODE_CALL or a NODE_PROCEDURE. */
 const Node *call_compose(Composer *composer, Shape shape, Scalar type);
+/* A statement that uses the primitive, or NULL if that is not allowed here. */
+const Node *cooperation_compose(Composer *composer, const Primitive *primitive);
 /* Of at most that many statements, and fewer once the composer has none left. */
 const Node *block_compose(Composer *composer, unsigned length);

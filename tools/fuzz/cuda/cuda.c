@@ -105,18 +105,21 @@ static void batch_add(Batch *batch, const Kernel *kernel) {
 /* The simplest tests come first, so that a cause is reduced from the simplest test that shows it. */
 static bool cuda_generate(Task *task, const Bench *bench, uint64_t number, Rng *rng, Batch *batch) {
     static const struct Mix {
-        unsigned singles, pairs, sketches, programs;
-    } survey = {112, 24, 12, 1}, later = {24, 48, 20, 5};
+        unsigned singles, primitives, pairs, sketches, programs;
+    } survey = {112, 14, 24, 10, 1}, later = {24, 4, 48, 20, 5};
     const struct Mix *mix = number < SURVEY_CASES ? &survey : &later;
     Recipe recipe;
     for (unsigned i = 0; i < INGREDIENT_COUNT; i++)
         recipe.has[i] = bench_allows(bench, features[i].name);
-    *batch = (Batch){task_alloc(task, mix->singles + mix->pairs + mix->sketches + mix->programs, sizeof *batch->tests),
+    *batch = (Batch){task_alloc(task, mix->singles + mix->primitives + mix->pairs + mix->sketches + mix->programs,
+                                sizeof *batch->tests),
                      .variant = variant_draw(task, bench, rng, &recipe)};
     for (unsigned i = 0; i < mix->singles; i++)
         batch_add(batch, compose_single(task, rng, &recipe, (bench->seed + number) * mix->singles + i));
     for (unsigned i = 0; i < mix->pairs; i++)
         batch_add(batch, compose_pair(task, rng, &recipe));
+    for (unsigned i = 0; i < mix->primitives; i++)
+        batch_add(batch, compose_primitive(task, rng, &recipe, (bench->seed + number) * mix->primitives + i));
     for (unsigned i = 0; i < mix->sketches; i++)
         batch_add(batch, compose_program(task, rng, &recipe, 1 + rng_below(rng, 5)));
     for (unsigned i = 0; i < mix->programs; i++)

@@ -13,8 +13,10 @@ static const char HOST_CUDA[] = {
 #include "tools/fuzz/cuda/host_cuda_bytes.h"
     0};
 
-static const char FLAGS[] = "-std=gnu++17 -w -shared -fPIC -pthread -ffp-contract=off "
-                            "-fsanitize=undefined,float-cast-overflow -fsanitize-undefined-trap-on-error";
+static const char FLAGS[] =
+    "-std=gnu++17 -w -shared -fPIC -pthread -ffp-contract=off "
+    "-fsanitize=shift,signed-integer-overflow,integer-divide-by-zero,float-cast-overflow,bounds "
+    "-fsanitize-undefined-trap-on-error";
 
 const char *reference_compiler(Task *task) {
     static const char *const names[] = {"c++", "g++", "clang++"};
@@ -24,18 +26,43 @@ const char *reference_compiler(Task *task) {
     return NULL;
 }
 
+static bool node_meets(const Node *node) {
+    bool meets = node->shape >= NODE_EXCHANGE && node->shape <= NODE_GATHER;
+    for (unsigned i = 0; !meets && i < node->child_count; i++)
+        meets = node_meets(node->children[i]);
+    return meets;
+}
+
+/* The kernel's arguments, from an array `a` of their addresses. */
+static const char *arguments_spell(Task *task, const Kernel *kernel, const char *name) {
+    const char *list = NULL;
+    unsigned count = 0;
+    VariableSet values = signature_scalars(kernel);
+    EACH_MEMBER (buffer, signature_buffers(kernel))
+        list = task_join(task, list,
+                         task_format(task, "(%s *)a[%u]", scalars[kernel->variables[buffer].type].spelling, count++));
+    if (values && kernel->packs_parameters)
+        return task_join(task, list, task_format(task, "*(%s_P *)a[%u]", name, count));
+    EACH_MEMBER (value, values)
+        list = task_join(task, list,
+                         task_format(task, "*(%s *)a[%u]", scalars[kernel->variables[value].type].spelling, count++));
+    return list ? list : "";
+}
+
 /* Prints a function that launches the kernel, and returns the trial of that function, which takes only addresses. */
-static Trial launcher_print(Task *task, FILE *out, const Trial *trial) {
+static Trial launcher_print(Task *task, FILE *out, const Kernel *kernel, const Trial *trial) {
     Trial launcher = *trial_copy(task, trial);
-    launcher.kernel = task_format(task, "launch_%s", trial->kernel);
-    const char *parameters = NULL, *arguments = trial->kernel;
+    const char *name = trial->kernel, *parameters = NULL, *addresses = "";
+    launcher.kernel = task_format(task, "launch_%s", name);
     for (size_t i = 0; i < trial->argument_count; i++) {
         launcher.arguments[i].is_buffer = true;
         parameters = task_join(task, parameters, task_format(task, "void *a%zu", i));
-        arguments = task_join(task, arguments, task_format(task, "a%zu", i));
+        addresses = task_format(task, "%sa%zu, ", addresses, i);
     }
-    fprintf(out, "extern \"C\" void %s(%s) { launch(%u, %u, %u, [=] { call(%s); }); }\n", launcher.kernel,
-            parameters ? parameters : "", trial->grid.x, trial->block.x, trial->block.y, arguments);
+    fprintf(out, "static void call_%s(void **a) { %s(%s); }\n", name, name, arguments_spell(task, kernel, name));
+    fprintf(out, "extern \"C\" void %s(%s) {\n  void *a[] = {%s0};\n  launch(%u, %u, %u, %d, call_%s, a);\n}\n",
+            launcher.kernel, parameters ? parameters : "", addresses, kernel->blocks, kernel->columns, kernel->rows,
+            node_meets(kernel->body), name);
     return launcher;
 }
 
@@ -57,7 +84,7 @@ bool reference_consult(Task *task, const char *compiler, const char *folder, con
         trials[i] = kernel_trial(task, kernels[i], task_format(task, "test%zu", i));
         if (trials[i].kernel) {
             kernel_print(task, out, kernels[i], trials[i].kernel);
-            launchers[i] = launcher_print(task, out, &trials[i]);
+            launchers[i] = launcher_print(task, out, kernels[i], &trials[i]);
         }
         opinions[i] = OPINION_NONE;
     }

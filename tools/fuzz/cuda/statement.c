@@ -138,7 +138,8 @@ static const Node *atomic_compose(Composer *composer, const Primitive *primitive
     bool is_contended = primitive_commutes(primitive) && rng_chance(composer->rng, 65);
     if (is_contended && composer->recipe.has[WITH_SHARED] && !composer->is_divergent && rng_chance(composer->rng, 50))
         return indexed_compose(composer, node, TALLY_CELLS);
-    if (composer->kernel->variable_count == VARIABLES_MAX)
+    unsigned outputs_to_come = __builtin_popcountll(composer->writable);
+    if (composer->kernel->variable_count + outputs_to_come >= VARIABLES_MAX)
         return NULL;
     unsigned cells = composer_declare(composer, (Variable){STORAGE_CELLS, node.type});
     if (is_contended)
@@ -163,8 +164,7 @@ static const Node *collective_compose(Composer *composer, const Primitive *primi
     return NODE_WITH(composer->task, node, value);
 }
 
-static const Node *primitive_compose(Composer *composer) {
-    const Primitive *primitive = &primitives[rng_below(composer->rng, primitive_count)];
+const Node *cooperation_compose(Composer *composer, const Primitive *primitive) {
     const bool *has = composer->recipe.has;
     if (composer->call_depth || primitive->architecture > composer->recipe.architecture)
         return NULL;
@@ -172,6 +172,10 @@ static const Node *primitive_compose(Composer *composer) {
         return has[WITH_ATOMICS] ? atomic_compose(composer, primitive) : NULL;
     bool is_allowed = has[primitive->pattern == PATTERN_BLOCK_FOLD ? WITH_SHARED : WITH_WARP];
     return is_allowed && !composer->is_divergent ? collective_compose(composer, primitive) : NULL;
+}
+
+static const Node *primitive_compose(Composer *composer) {
+    return cooperation_compose(composer, &primitives[rng_below(composer->rng, primitive_count)]);
 }
 
 static const Node *statement_compose(Composer *composer) {
