@@ -1,4 +1,5 @@
-/* Campaigns on the compilers that are installed, as they are and with one wrong instruction planted in their output. */
+/* Campaigns on the compilers that are installed, as they are and with one wrong instruction planted in their output.
+ * The seed is one whose first case meets none of the compilers' real bugs. */
 #include "tests/cli/harness.h"
 #include "tools/support/text.h"
 
@@ -58,8 +59,8 @@ Test(campaigns, features_that_are_switched_off_never_reach_the_compiler) {
     require("clang");
     write_text("spy", "cat \"$1\" >>seen.cu && " CLANG " \"$1\" -o \"$2\"\n");
     EXPECT_EXCHANGES({"ptxvm fuzz --compiler 'sh spy {in} {out}' --lang cu --out found --cases 1 --seed 1 "
-                      "--without float,int128,loops,warp,atomics 2>log",
+                      "--without float,int128,loops,structs,warp,atomics 2>log",
                       0, "0 findings"},
                      {"grep -c __global__ seen.cu", 0, ""},
-                     {"grep -E 'float|double|__int128|for \\(|while|_sync\\(|atomic' seen.cu", 1});
+                     {"grep -E 'float|double|__int128|for \\(|while|struct|_sync\\(|atomic' seen.cu", 1});
 }
