@@ -9,9 +9,9 @@
 typedef uint64_t Threads;
 
 /* Runs its body with `member` set to the number of each bit of a 64-bit set. */
-#define EACH_MEMBER(member, set)                                                                                       \
-    for (uint64_t member##_rest = (set), member = 0; member##_rest && (member = __builtin_ctzll(member##_rest), true); \
-         member##_rest &= member##_rest - 1)
+#define EACH_MEMBER(member, set)                       \
+    for (uint64_t member##_rest = (set), (member) = 0; \
+         member##_rest && ((member) = __builtin_ctzll(member##_rest), true); member##_rest &= member##_rest - 1)
 
 typedef enum Combination {
     COMBINE_ADD,
