@@ -13,7 +13,7 @@ static const struct {
     const char *name, *language, *flags;
 } families[] = {
     [FAMILY_LLC] = {"llc", "ll", "-march=nvptx64"},
-    [FAMILY_CLANG] = {"clang", "cu", "-x cuda --cuda-device-only -nocudainc -nocudalib -w -S"},
+    [FAMILY_CLANG] = {"clang", "cu", "-x cuda --cuda-device-only -nocudainc -nocudalib -fno-crash-diagnostics -w -S"},
     [FAMILY_NVCC] = {"nvcc", "cu", "-ptx -w"},
 };
 
