@@ -137,3 +137,24 @@ Test(lowerings, contraction_follows_the_assembler) {
                          "%s: %s", *way, ROWS[i].code);
     }
 }
+
+static uint32_t from_the_frame(uint32_t g) {
+    return g + (g & 1 ? 5 : 7) + (g & 0xff);
+}
+
+/* One word is only ever accessed whole, one under a guard too, and one as a byte as well. */
+#define FRAME_WORK                                                                                              \
+    ".local .align 8 .b8 depot[16]; mov.u64 %rd0, depot; cvta.local.u64 %rd1, %rd0; st.u32 [%rd1], %g; st.u32 " \
+    "[%rd1+4], 7;"                                                                                              \
+    "and.b32 %r0, %g, 1; setp.eq.u32 %p0, %r0, 1; st.local.u32 [depot+8], %g;"
+#define FRAME_SUM                                                                                                    \
+    "ld.u32 %r1, [%rd1]; ld.local.u32 %r2, [%rd0+4]; ld.u8 %r3, [%rd1+8]; add.u32 %r1, %r1, %r2; add.u32 %r1, %r1, " \
+    "%r3; st.global.u32 [%out], %r1;"
+
+Test(lowerings, local_variables_in_registers_and_out_of_them) {
+    expect_each((Trial){.threads = 300, .body = FRAME_WORK "@%p0 st.u32 [%rd1+4], 5;" FRAME_SUM}, from_the_frame);
+    expect_each(
+        (Trial){.threads = 300,
+                .body = FRAME_WORK "selp.u64 %rd2, 4, 12, %p0; add.u64 %rd2, %rd1, %rd2; st.u32 [%rd2], 5;" FRAME_SUM},
+        from_the_frame);
+}

@@ -114,8 +114,7 @@ static bool print_conversion(Formatter *formatter, const Conversion *conversion)
     } else if (letter == 'c') {
         fprintf(formatter->out, format, conversion->width, (int)take_argument(formatter, sizeof(int32_t)));
     } else if (letter == 'p') {
-        fprintf(formatter->out, format, conversion->width,
-                (void *)take_argument(formatter, sizeof(uint64_t))); // NOLINT(performance-no-int-to-ptr)
+        fprintf(formatter->out, format, conversion->width, (void *)take_argument(formatter, sizeof(uint64_t)));
     } else {
         return letter == '%' && fputc('%', formatter->out);
     }

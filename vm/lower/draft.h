@@ -78,10 +78,12 @@ typedef struct Draft {
     VEC(ValueInfo) values;
     Value *constant_table; /* open addressing, at most half full */
     uint32_t constant_count, constant_capacity;
-    FrameVariable *variables; /* from Function.first_variable on */
-    Value frame_pointer;      /* NO_VALUE in a kernel, whose frame is at a known place */
-    VEC(BasicBlock) blocks;   /* from find_blocks */
-    uint32_t *label_blocks;   /* likewise: the block of each label */
+    FrameVariable *variables;   /* from Function.first_variable on */
+    uint32_t parameters_offset; /* where in the frame the `.local` variables end */
+    Value frame_base;           /* the frame's address: the frame pointer, or a constant that stands for nothing else */
+    Value frame_pointer;        /* NO_VALUE in a kernel, whose frame is at a known place */
+    VEC(BasicBlock) blocks;     /* from find_blocks */
+    uint32_t *label_blocks;     /* likewise: the block of each label */
 } Draft;
 
 /* draft.c */

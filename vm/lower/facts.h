@@ -37,10 +37,20 @@ static inline bool facts_unchanged(const Facts *facts, Value value, const Node *
            (index >= facts->block_start && reader < now && facts->of[value].last_writer <= index);
 }
 
+/* Puts one node in the place of another, under its guard. */
+static inline void node_replace(Node *node, Node with) {
+    with.op = node->op;
+    with.guard = node->guard;
+    with.guard_negated = node->guard_negated;
+    *node = with;
+}
+
 static inline bool node_is_pure(const Node *node) {
     return ir_is(node->meaning.kind, IR_PURE) || node->is_constant_read;
 }
 
+/* Turns accesses to local variables into moves. If it returns true, the facts are out of date. */
+bool promote_locals(const Facts *facts);
 /* Folds the arithmetic that gives a memory instruction its address into the instruction. */
 void fold_address(const Facts *facts, Node *node);
 /* Replaces a computation by a simpler one, where what gave its sources allows. */

@@ -79,13 +79,13 @@ void lay_out_frame(Draft *draft) {
     }
     draft->code->local_align = 16;
     uint64_t size = place_variables(draft, SPACE_LOCAL, 0, is_kernel_parameter);
+    draft->parameters_offset = (uint32_t)size;
     size = place_variables(draft, SPACE_PARAM, size, is_kernel_parameter);
     draft->code->local_size = size <= LOCAL_LIMIT ? (uint32_t)(size + 3) / 4 * 4 : LOCAL_LIMIT + 1;
-    if (!function->is_kernel) {
-        draft->frame_pointer = draft_value(draft, CLASS_64);
-        value_info(draft, draft->frame_pointer)->is_pinned = true;
-        value_info(draft, draft->frame_pointer)->is_invariant = true;
-    }
+    draft->frame_base = draft_value(draft, CLASS_64);
+    *value_info(draft, draft->frame_base) = (ValueInfo){CLASS_64, .is_constant = function->is_kernel, .is_pinned = true,
+                                                        .is_invariant = true, .constant = LOCAL_BASE};
+    draft->frame_pointer = function->is_kernel ? NO_VALUE : draft->frame_base;
     if (draft->settings->is_plain)
         record_offsets(draft, count);
     else

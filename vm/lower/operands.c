@@ -41,8 +41,9 @@ Address variable_address(Translator *translator, uint32_t index) {
             translator->lacking = "ptxvm does not support .local or .param variables at module scope";
             return (Address){draft_constant(draft, CLASS_64, 0)};
         }
-        return (Address){draft->frame_pointer ? draft->frame_pointer : draft_constant(draft, CLASS_64, LOCAL_BASE),
-                         draft->variables[index - draft->function->first_variable].offset};
+        uint32_t offset = draft->variables[index - draft->function->first_variable].offset;
+        return (Address){
+            offset < PARAM_BASE - LOCAL_BASE ? draft->frame_base : draft_constant(draft, CLASS_64, LOCAL_BASE), offset};
     }
     uint64_t address = draft->kernel->program->addresses[index];
     if (!address)
@@ -62,7 +63,7 @@ static Value read_address_of(Translator *translator, const Operand *operand) {
     Address address = variable_address(translator, operand->index);
     const ValueInfo *base = value_info(draft, address.base);
     uint64_t offset = address.offset + operand->value;
-    if (base->is_constant)
+    if (address.base != draft->frame_base)
         return draft_constant(draft, CLASS_64, base->constant + offset);
     return add_integer(translator, INTEGER_ADD_64, CLASS_64, address.base, draft_constant(draft, CLASS_64, offset));
 }
@@ -124,8 +125,7 @@ Value read_operand(Translator *translator, const Operand *operand) {
     return read_as(translator, operand, operand->type);
 }
 
-static bool names_register(const Operand *operand,
-                           uint32_t index) { // NOLINT(misc-no-recursion): as deep as the operand
+static bool names_register(const Operand *operand, uint32_t index) {
     for (uint32_t i = 0; operand->kind == OPERAND_VECTOR && i < operand->count; i++)
         if (names_register(&operand->items[i], index))
             return true;
@@ -176,7 +176,7 @@ void commit_destinations(Translator *translator) {
     translator->commits.count = 0;
 }
 
-static void add_parts(Parts *parts, const Operand *operand) { // NOLINT(misc-no-recursion): as deep as the operand
+static void add_parts(Parts *parts, const Operand *operand) {
     if (operand->kind == OPERAND_VECTOR)
         for (uint32_t i = 0; i < operand->count; i++)
             add_parts(parts, &operand->items[i]);

@@ -9,13 +9,6 @@ static const Node *shifted(const Facts *facts, const Node *reader, Value value, 
     return is_shift && facts_unchanged(facts, node->sources[0], node, reader) ? node : NULL;
 }
 
-static void replace(Node *node, Node with) {
-    with.op = node->op;
-    with.guard = node->guard;
-    with.guard_negated = node->guard_negated;
-    *node = with;
-}
-
 static void fold_rotation(const Facts *facts, Node *node) {
     bool joins_bits = node->integer == INTEGER_ADD_64 ||
                       (!node->integer && (node->opcode == OPCODE_OR || node->opcode == OPCODE_XOR));
@@ -26,8 +19,8 @@ static void fold_rotation(const Facts *facts, Node *node) {
             value_info(facts->draft, left->sources[1])->constant +
                     value_info(facts->draft, right->sources[1])->constant ==
                 64) {
-            replace(node, node_integer(facts->draft, INTEGER_ROTATE_64, node->dests[0], left->sources[0],
-                                       left->sources[1], NO_VALUE));
+            node_replace(node, node_integer(facts->draft, INTEGER_ROTATE_64, node->dests[0], left->sources[0],
+                                            left->sources[1], NO_VALUE));
             return;
         }
     }
@@ -59,11 +52,11 @@ static void fold_extension(const Facts *facts, Node *node) {
     else if (node->opcode == OPCODE_AND && value_info(draft, node->sources[1])->is_constant)
         is_same = !(bits & ~possible_bits(facts, node->sources[1]));
     if (is_same)
-        replace(node, node_move(draft, node->dests[0], node->sources[0]));
+        node_replace(node, node_move(draft, node->dests[0], node->sources[0]));
     else if (node->opcode == OPCODE_MUL && mods.mode == MODE_WIDE && mods.types[0] == TYPE_U16 &&
              (bits | possible_bits(facts, node->sources[1])) <= UINT16_MAX)
-        replace(node,
-                node_integer(draft, INTEGER_MUL_32, node->dests[0], node->sources[0], node->sources[1], NO_VALUE));
+        node_replace(node,
+                     node_integer(draft, INTEGER_MUL_32, node->dests[0], node->sources[0], node->sources[1], NO_VALUE));
 }
 
 void fold_computation(const Facts *facts, Node *node) {

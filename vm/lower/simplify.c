@@ -170,11 +170,17 @@ static void exit_directly(Draft *draft) {
     }
 }
 
-void simplify(Draft *draft) {
+static Facts rename_and_find_facts(Draft *draft) {
     find_liveness(draft);
     rename_local_writes(draft);
+    return find_facts(draft);
+}
+
+void simplify(Draft *draft) {
+    Facts facts = rename_and_find_facts(draft);
+    if (promote_locals(&facts))
+        facts = rename_and_find_facts(draft);
     exit_directly(draft);
-    Facts facts = find_facts(draft);
     rewrite_operands(&facts);
     delete_unread(&facts);
     write_through_moves(&facts);

@@ -159,9 +159,9 @@ static bool *find_targets(const Draft *draft, bool *uses_stack) {
 
 static void start_stack(Translator *translator) {
     Draft *draft = translator->draft;
-    Value base = draft->frame_pointer ? draft->frame_pointer : draft_constant(draft, CLASS_64, LOCAL_BASE);
+
     translator->stack = draft_value(draft, CLASS_64);
-    add_node(translator, node_integer(draft, INTEGER_ADD_64, translator->stack, base,
+    add_node(translator, node_integer(draft, INTEGER_ADD_64, translator->stack, draft->frame_base,
                                       draft_constant(draft, CLASS_64, draft->code->local_size), NO_VALUE));
 }
 

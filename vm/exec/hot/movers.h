@@ -171,8 +171,7 @@ ALWAYS_INLINE const Insn *move_sweep(Cursor *cursor, const Insn *insn, uintptr_t
     do {
         size_t row = (unsigned)__builtin_ctz(rows);
         DataRows values = data_rows(&data, element, row);
-        move_row(&values, element, layout, (char *)(host + row * (uintptr_t)step),
-                 distances); // NOLINT(performance-no-int-to-ptr)
+        move_row(&values, element, layout, (char *)(host + row * (uintptr_t)step), distances);
     } while ((rows &= rows - 1));
     return insn + 1;
 }

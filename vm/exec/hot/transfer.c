@@ -61,8 +61,7 @@ ALWAYS_INLINE void prefetch_next(Exec *exec, const Insn *insn, const Sweep *swee
         return;
     EACH_WARP (warp, rows)
         for (size_t line = 0; line < (size_t)insn->size * WARP_SIZE; line += CACHE_LINE)
-            __builtin_prefetch((const void *)(next + warp * (uintptr_t)sweep->step + line), 0,
-                               2); // NOLINT(performance-no-int-to-ptr)
+            __builtin_prefetch((const void *)(next + warp * (uintptr_t)sweep->step + line), 0, 2);
 }
 
 /* Gives some warps their own rows in a slot, and leaves its shape as it is. */
