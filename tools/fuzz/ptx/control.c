@@ -122,6 +122,8 @@ bool statement_switch(Builder *builder) {
 
 /* Blocks that jump to each other at random, with two ways in, until the thread's fuel is spent. */
 bool statement_graph(Builder *builder) {
+    if (builder->recipe->is_portable && builder->frame.depth > 1)
+        return false; /* inside a loop, ptxas takes the lanes to have joined after it when they have not */
     const char *labels[MOST_TARGETS], *end = label_new(builder);
     unsigned count = labels_make(builder, labels);
     piece_open_wrapper(builder, "irreducible");

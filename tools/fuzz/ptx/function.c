@@ -48,8 +48,10 @@ bool statement_call(Builder *builder) {
         emit(builder, "%s: .callprototype %s", label, signature_text(builder, "_"));
         prototype = task_format(builder->task, ", %s", label);
     }
-    const char *depth =
-        derive(builder, CLASS_32, "rem.u32", "%s, %d", value_pick(builder, CLASS_32, NULL), DEEPEST_RECURSION + 1);
+    /* After a recursion that diverges, ptxas may run a collective before the lanes have joined. */
+    bool is_uniform = builder->recipe->is_portable && builder->frame.company.members;
+    const char *word = is_uniform ? uniform_pick(builder) : value_pick(builder, CLASS_32, NULL);
+    const char *depth = derive(builder, CLASS_32, "rem.u32", "%s, %d", word, DEEPEST_RECURSION + 1);
     call_write(builder, callee, prototype, cell, depth);
     piece_close(builder);
     return true;

@@ -130,6 +130,7 @@ bool gpu_run(Task *task, Gpu *gpu, const char *ptx, Trial *trials, size_t count,
         *verdict = (Verdict){KIND_VOID, "the launch is too large"};
         return true;
     }
+    gpu->order->is_unoptimised = gpu->is_unoptimised;
     send(gpu->socket, "", 1, MSG_NOSIGNAL); /* if the child has gone, the wait says so */
     *verdict = child_await(task, gpu);
     if (verdict->kind == KIND_PASS)

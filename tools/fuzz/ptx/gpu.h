@@ -11,6 +11,7 @@ typedef struct Gpu {
     struct Order *order; /* memory that is shared with the child */
     pid_t child;         /* 0 if there is none */
     int socket;
+    bool is_unoptimised; /* has the driver compile at level 0 */
     const char *version; /* the device's name, and the driver's version */
 } Gpu;
 

@@ -166,11 +166,30 @@ bool judge_exhibits(Task *task, Judge *judge, const char *variant, const char *t
     return true;
 }
 
-bool judge_is_unanimous(Task *task, const Judge *judge, Exhibit exhibit) {
+static bool vm_is_unanimous(Task *task, const Judge *judge, Exhibit exhibit) {
     static const char *const variants[] = {"--seed 1", "--seed 2", "--lowering plain --cpu baseline"};
     Verdict verdict = {KIND_PASS};
     for (size_t i = 0; i < COUNT_OF(variants) && verdict.kind == KIND_PASS; i++)
         if (!self_judge(task, judge, variants[i], exhibit, &verdict))
             return false;
     return verdict.kind == KIND_PASS;
+}
+
+static bool unoptimised_gpu_agrees(Task *task, Judge *judge, Exhibit exhibit) {
+    Verdict verdict;
+    judge->gpu.is_unoptimised = true;
+    bool is_judged = driver_judge(task, judge, exhibit.ptx, &exhibit, 1, &verdict);
+    judge->gpu.is_unoptimised = false;
+    return is_judged && verdict.kind == KIND_PASS;
+}
+
+const char *judge_second_opinion(Task *task, Judge *judge, Exhibit exhibit) {
+    if (!judge->is_driver)
+        return "The case has one right answer by construction, so this is a bug in ptxvm.";
+    if (!vm_is_unanimous(task, judge, exhibit))
+        return "ptxvm's own ways of running the case do not all agree, so this is likely a bug in ptxvm.";
+    if (unoptimised_gpu_agrees(task, judge, exhibit))
+        return "At optimisation level 0 the driver agrees with ptxvm, so the bug is in its optimiser.";
+    return "ptxvm gives the expected values in every way of running it, and the driver disagrees at optimisation "
+           "level 0 too. Check the values against the PTX manual to see which is wrong.";
 }

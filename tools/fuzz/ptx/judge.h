@@ -27,5 +27,5 @@ typedef struct Exhibit {
 /* `together` is one module that has all the exhibits' kernels, which saves the driver's time. */
 bool judge_exhibits(Task *task, Judge *judge, const char *variant, const char *together, const Exhibit *exhibits,
                     size_t count, Verdict *verdicts);
-/* Whether every way of running the exhibit on the VM gives one answer. */
-bool judge_is_unanimous(Task *task, const Judge *judge, Exhibit exhibit);
+/* Sentences that say who else agrees with the expected values of an exhibit that has failed. */
+const char *judge_second_opinion(Task *task, Judge *judge, Exhibit exhibit);

@@ -103,6 +103,9 @@ bool statement_matrix_move(Builder *builder) {
     }
     piece_open(builder, "movmatrix");
     const char *source = value_pick(builder, CLASS_32, NULL);
+    if (builder->recipe->is_portable) /* ptxas takes the transpose of a uniform register to be uniform */
+        source =
+            derive(builder, CLASS_32, "xor.b32", "%s, %s", source, derive(builder, CLASS_32, "mov.u32", "%%laneid"));
     emit(builder, "movmatrix.sync.aligned.m8n8.trans.b16 %s, %s", destination_pick(builder, CLASS_32, NULL, NULL),
          source);
     piece_close(builder);

@@ -23,7 +23,7 @@
     X(cuLaunchKernel,                                                        \
       (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *, void **, void **))
 
-enum { JIT_ERROR_LOG = 5, JIT_ERROR_LOG_SIZE = 6 };
+enum { JIT_ERROR_LOG = 5, JIT_ERROR_LOG_SIZE = 6, JIT_OPTIMIZATION_LEVEL = 7 };
 
 typedef struct Driver {
 #define X(name, parameters) int(*name) parameters; /* NOLINT(bugprone-macro-parentheses) */
@@ -96,11 +96,12 @@ static bool errand_launch(Driver *driver, void *module, const Errand *errand) {
 /* The copy back waits for the launches, and reports their faults. */
 static bool order_carry_out(Driver *driver) {
     Order *order = driver->order;
-    void *module = NULL, *values[] = {driver->log, (void *)sizeof driver->log};
-    int options[] = {JIT_ERROR_LOG, JIT_ERROR_LOG_SIZE};
+    void *module = NULL, *values[] = {driver->log, (void *)sizeof driver->log, (void *)0};
+    int options[] = {JIT_ERROR_LOG, JIT_ERROR_LOG_SIZE, JIT_OPTIMIZATION_LEVEL};
+    unsigned option_count = COUNT_OF(options) - !order->is_unoptimised;
     order->stage = "compiling";
     if (!driver_check(driver, KIND_CRASH,
-                      driver->cuModuleLoadDataEx(&module, order->ptx, COUNT_OF(options), options, values)))
+                      driver->cuModuleLoadDataEx(&module, order->ptx, option_count, options, values)))
         return false;
     order->stage = "running";
     bool is_well =

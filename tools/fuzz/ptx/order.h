@@ -22,6 +22,7 @@ typedef struct Order {
     Kind kind;
     char message[4096];
 
+    bool is_unoptimised;
     size_t errand_count, data_size;
     Errand errands[ORDER_LAUNCHES];
     char ptx[ORDER_PTX_BYTES];

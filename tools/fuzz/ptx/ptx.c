@@ -107,14 +107,9 @@ static const char *ptx_traits(Task *task, const Test *test) {
 }
 
 static const char *ptx_confirm(Task *task, const Bench *bench, const Batch *batch, const Verdict *verdict) {
-    const State *state = bench->state;
+    State *state = bench->state;
     (void)verdict;
-    if (!state->judge.is_driver)
-        return "The case has one right answer by construction, so this is a bug in ptxvm.";
-    if (!judge_is_unanimous(task, &state->judge, exhibit_of(task, batch->tests[0])))
-        return "ptxvm's own ways of running the case do not all agree, so this is likely a bug in ptxvm.";
-    return "ptxvm gives the expected values in both lowerings, at its lowest CPU level and under two seeded schedules. "
-           "These share each instruction's arithmetic, so check the values against the PTX manual too.";
+    return judge_second_opinion(task, &state->judge, exhibit_of(task, batch->tests[0]));
 }
 
 static bool ptx_replay(Task *task, const Bench *bench, const char *source, const char *variant, const Trial *trial,
@@ -122,7 +117,13 @@ static bool ptx_replay(Task *task, const Bench *bench, const char *source, const
     State *state = bench->state;
     if (!trial)
         return task_fail(task, STATUS_REJECTED, "the finding does not say how to launch its case");
-    return judge_exhibits(task, &state->judge, variant, source, &(Exhibit){source, trial}, 1, verdict);
+    Exhibit exhibit = {source, trial};
+    if (!judge_exhibits(task, &state->judge, variant, source, &exhibit, 1, verdict))
+        return false;
+    if (state->judge.is_driver && verdict->kind != KIND_PASS && verdict->kind != KIND_VOID)
+        verdict->detail = task_format(task, "%s\n%s", verdict->detail ? verdict->detail : verdict->symptom,
+                                      judge_second_opinion(task, &state->judge, exhibit));
+    return true;
 }
 
 const Generator ptx_generator = {
