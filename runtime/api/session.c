@@ -7,9 +7,8 @@
 
 enum { PARAMETER_ALIGNMENT = 16 };
 
-static void describe_step(ptxvm_session *session, const Exec *exec) {
+static void describe_step(ptxvm_session *session, const Exec *exec, const Op *op) {
     const Frame *frame = exec_frame(exec);
-    const Op *op = exec->path->pc->detail->op;
     session->next = (ptxvm_step){.position = exec->steps,
                                  .warp = {exec->block->index, exec->group->first_warp},
                                  .instruction = listing_instruction(frame_listing(session, frame), op),
@@ -18,9 +17,9 @@ static void describe_step(ptxvm_session *session, const Exec *exec) {
                                  .depth = frame->depth};
 }
 
-static bool show_step(void *context, const Exec *exec) {
+static bool show_step(void *context, const Exec *exec, const Op *op) {
     ptxvm_session *session = context;
-    describe_step(session, exec);
+    describe_step(session, exec, op);
     return session->observer(session->observer_context, &session->next);
 }
 
@@ -37,7 +36,7 @@ static void end_move(ptxvm_session *session) {
     Timeline *timeline = &session->timeline;
     session->is_at_step = !timeline_has_ended(timeline);
     if (session->is_at_step)
-        describe_step(session, &timeline->worker.exec);
+        describe_step(session, &timeline->worker.exec, timeline_next_op(timeline));
     else if (launch_has_failed(&timeline->launch))
         session->fault = error_of_fault(&timeline->launch.fault);
 }

@@ -49,18 +49,32 @@ static bool is_store(const Op *op) {
     return action == ACTION_STORE || action == ACTION_ATOM || action == ACTION_RED;
 }
 
+static bool show_step(const Timeline *timeline, const Exec *exec, const Op *op) {
+    return timeline->on_step && timeline->on_step(timeline->context, exec, op);
+}
+
+static bool offer_step(const Timeline *timeline, const Exec *exec, const Op *op) {
+    return !timeline->is_skipped[sieve_index(op)] && show_step(timeline, exec, op);
+}
+
+/* Kept apart, so that the usual step saves no registers. */
+static __attribute__((noinline)) bool pauses_with_care(Timeline *timeline, const Exec *exec, const Op *op) {
+    if (timeline->is_resuming)
+        timeline->is_resuming = false;
+    else if (exec->steps >= timeline->alarm || offer_step(timeline, exec, op))
+        return true;
+    if (is_store(op) && timeline->history.count)
+        note_store(timeline, exec, op);
+    return false;
+}
+
 static bool pauses(Observer *observer, Exec *exec, const Insn *insn) {
     Timeline *timeline = (Timeline *)observer;
+    const Op *op = insn->detail->op;
     exec->path->pc = insn;
-    if (UNLIKELY(timeline->is_resuming))
-        timeline->is_resuming = false;
-    else if (UNLIKELY(exec->steps >= timeline->alarm) ||
-             (!timeline->is_skipped[sieve_index(insn->detail->op)] && timeline->on_step &&
-              timeline->on_step(timeline->context, exec)))
-        return true;
-    if (is_store(insn->detail->op) && timeline->history.count)
-        note_store(timeline, exec, insn->detail->op);
-    return false;
+    if (UNLIKELY(timeline->is_resuming || exec->steps >= timeline->alarm || is_store(op)))
+        return pauses_with_care(timeline, exec, op);
+    return offer_step(timeline, exec, op);
 }
 
 /* Runs the worker to its next pause, or to the end. */
@@ -174,7 +188,7 @@ void timeline_run(Timeline *timeline, uint64_t until, StepFn *on_step, void *con
         if (alarm == clock_alarm)
             save_if_due(timeline);
         apply_due_inputs(timeline);
-        if (on_step && !timeline_has_ended(timeline) && on_step(context, &timeline->worker.exec))
+        if (!timeline_has_ended(timeline) && show_step(timeline, &timeline->worker.exec, timeline_next_op(timeline)))
             return;
     }
 }
@@ -203,9 +217,9 @@ typedef struct Search {
     uint64_t found;
 } Search;
 
-static bool try_step(void *context, const Exec *exec) {
+static bool try_step(void *context, const Exec *exec, const Op *op) {
     Search *search = context;
-    if (search->test(search->context, exec))
+    if (search->test(search->context, exec, op))
         search->found = exec->steps;
     return false;
 }
@@ -215,7 +229,7 @@ bool timeline_find_last(Timeline *timeline, StepFn *test, void *context) {
     uint64_t origin = timeline_position(timeline);
     for (uint64_t end = origin; end && search.found == UINT64_MAX && rewind_to(timeline, end - 1);) {
         uint64_t start = timeline_position(timeline);
-        try_step(&search, &timeline->worker.exec);
+        try_step(&search, &timeline->worker.exec, timeline_next_op(timeline));
         timeline_run(timeline, end - 1, try_step, &search);
         end = start;
     }

@@ -21,8 +21,8 @@ typedef struct Input {
     uint64_t values[WARP_SIZE];
 } Input;
 
-/* Called as the launch comes to each instruction, which is exec->path->pc. True pauses. */
-typedef bool StepFn(void *context, const Exec *exec);
+/* Called as the launch comes to each instruction, which is NULL at a function's end. True pauses. */
+typedef bool StepFn(void *context, const Exec *exec, const Op *op);
 
 enum { SIEVE_SIZE = 4096 };
 
@@ -56,6 +56,10 @@ static inline uint64_t timeline_position(const Timeline *timeline) {
 
 static inline bool timeline_has_ended(const Timeline *timeline) {
     return !worker_is_paused(&timeline->worker);
+}
+
+static inline const Op *timeline_next_op(const Timeline *timeline) {
+    return timeline->worker.exec.path->pc->detail->op;
 }
 
 /* Goes on until `on_step`, which may be NULL and is not shown the present step, pauses; or until a position. */
