@@ -177,7 +177,7 @@ static void operation_print_traits(Task *task, FILE *out, const Program *program
     for (unsigned i = 0; i < node_operand_count(node); i++) {
         if (program->nodes[node->operands[i]].source == SOURCE_CONSTANT && !pick_needs_constant(pick, i))
             fprintf(out, " %s+constant", name);
-        if (i > 0 && node->operands[i] == node->operands[i - 1] && !pick_needs_constant(pick, i))
+        if (i > 0 && node->operands[i] == node->operands[i - 1] && !pick->op->module)
             fprintf(out, " %s+same", name);
     }
 }
