@@ -32,7 +32,7 @@ const Node *idiom_compose(Composer *composer, Scalar type, unsigned depth);
 /* From 0 up to, but without, `bound`. */
 const Node *bounded_compose(Composer *composer, unsigned bound, unsigned depth);
 /* An element of a variable: a NODE_READ, or with a `value` a NODE_ASSIGN. */
-const Node *access_compose(Composer *composer, unsigned variable, const Node *value);
+const Node *access_compose(Composer *composer, unsigned number, const Node *value);
 
 /* A NODE_CALL or a NODE_PROCEDURE. */
 const Node *call_compose(Composer *composer, Shape shape, Scalar type);

@@ -79,7 +79,7 @@ unsigned variable_draw(Rng *rng, VariableSet set) {
     return __builtin_ctzll(set);
 }
 
-static const Node *number(Composer *composer, Scalar type, uint64_t value) {
+static const Node *constant(Composer *composer, Scalar type, uint64_t value) {
     return node_constant(composer->task, datum_of_integer(type, value));
 }
 
@@ -89,12 +89,12 @@ static const Node *binary(Composer *composer, const char *name, Scalar type, con
 
 const Node *bounded_compose(Composer *composer, unsigned bound, unsigned depth) {
     if (rng_chance(composer->rng, composer->constant_chance))
-        return number(composer, SCALAR_S32, rng_below(composer->rng, bound));
+        return constant(composer, SCALAR_S32, rng_below(composer->rng, bound));
     const Node *value = expression_compose(composer, SCALAR_S32, depth);
     unsigned power = 1u << (31 - __builtin_clz(bound));
     if (power != bound && composer->recipe.has[WITH_DIVISION])
-        return binary(composer, "rem", SCALAR_U32, value, number(composer, SCALAR_U32, bound));
-    return binary(composer, "and", SCALAR_S32, value, number(composer, SCALAR_S32, power - 1));
+        return binary(composer, "rem", SCALAR_U32, value, constant(composer, SCALAR_U32, bound));
+    return binary(composer, "and", SCALAR_S32, value, constant(composer, SCALAR_S32, power - 1));
 }
 
 const Node *access_compose(Composer *composer, unsigned number, const Node *value) {
@@ -149,7 +149,7 @@ static const Node *operand_compose(Composer *composer, const Operator *op, Scala
     const Node *operand = expression_compose(composer, wanted, depth);
     bool is_divisor = index == 1 && (operation == DO_DIV || operation == DO_REM) && scalar_is_in(type, SET_INTEGERS);
     if (is_divisor && !composer->makes_inputs && operand->shape != NODE_CONSTANT)
-        return binary(composer, "or", type, operand, number(composer, type, 1));
+        return binary(composer, "or", type, operand, constant(composer, type, 1));
     return operand;
 }
 
@@ -167,7 +167,7 @@ static const Node *letter_compose(Composer *composer, const Idiom *idiom, char l
     switch (letter) {
     case 'k': return node_constant(composer->task, datum_draw(composer->rng, idiom->type));
     case 'n': return bounded_compose(composer, bits, 0);
-    case 'j': return number(composer, SCALAR_S32, 1 + rng_below(composer->rng, bits > 1 ? bits - 1 : 1));
+    case 'j': return constant(composer, SCALAR_S32, 1 + rng_below(composer->rng, bits > 1 ? bits - 1 : 1));
     default: return expression_compose(composer, idiom->type, idiom->depth);
     }
 }
@@ -175,9 +175,9 @@ static const Node *letter_compose(Composer *composer, const Idiom *idiom, char l
 static const Node *idiom_read(Composer *composer, Idiom *idiom) {
     const char *word = *idiom->words++;
     if (strspn(word, DIGITS))
-        return number(composer, idiom->type, strtoul(word, NULL, 10));
+        return constant(composer, idiom->type, strtoul(word, NULL, 10));
     if (text_equals(word, "W"))
-        return number(composer, SCALAR_S32, scalars[idiom->type].bits);
+        return constant(composer, SCALAR_S32, scalars[idiom->type].bits);
     if (!word[1]) {
         const Node **letter = &idiom->letters[word[0] - 'a'];
         return *letter ? *letter : (*letter = letter_compose(composer, idiom, word[0]));
