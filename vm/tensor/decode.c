@@ -37,7 +37,9 @@ ALWAYS_INLINE void decode_values(Terms *terms, Type type, const void *const *til
     }
 }
 
-static void decode_codes(Terms *terms, int least_exponent) {
+ALWAYS_INLINE void decode_floats(Terms *terms, Type type, bool is_widened, const void *const *tiles, unsigned depth) {
+    const int least_exponent = type_least_exponent(is_widened ? TYPE_F16 : type);
+    decode_values(terms, type, tiles, depth);
     if (terms->planes % 2)
         memset(terms->values[terms->planes], 0, sizeof *terms->values);
     for (size_t pair = 0; pair < (terms->planes + 1) / 2; pair++) {
@@ -49,20 +51,58 @@ static void decode_codes(Terms *terms, int least_exponent) {
     }
 }
 
-void LEVELED(terms_decode)(Terms *terms, Type type, int least_exponent, const void *const *tiles, unsigned depth) {
+typedef int16_t Halves __attribute__((vector_size(VECTOR_BYTES)));
+
+/* exponent_code for a tile of 16-bit elements, which lie just as their codes will. A true comparison is -1. */
+ALWAYS_INLINE void decode_half_codes(Halves *codes, Format format, const Halves *halves) {
+    const int16_t offset = (int16_t)(CODE_ONE - format_bias(format)), beyond = (int16_t)format_beyond(format);
+    UNROLL
+    for (size_t i = 0; i < ROW_BYTES / VECTOR_BYTES; i++) {
+        Halves magnitude = halves[i] & INT16_MAX, field = magnitude >> format.fraction_bits, is_zero = magnitude == 0;
+        Halves code = (field - (field == 0) + offset) | ((magnitude >= beyond) & CODE_SPECIAL);
+        codes[i] = (code & ~is_zero) | (is_zero & CODE_ZERO);
+    }
+}
+
+static void decode_f16_values(Terms *terms, const void *const *tiles, unsigned depth) {
+#ifdef __F16C__
+    const __m256i parting =
+        _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15));
+    terms->planes = 2 * depth;
+    for (size_t k = 0; k < depth; k++) {
+        const __m256i *words = tiles[k];
+        for (size_t i = 0; i < WARP_SIZE / 8; i++) {
+            __m256i parted = _mm256_permute4x64_epi64(_mm256_shuffle_epi8(words[i], parting), _MM_SHUFFLE(3, 1, 2, 0));
+            _mm256_store_ps(terms->values[2 * k] + 8 * i, _mm256_cvtph_ps(_mm256_castsi256_si128(parted)));
+            _mm256_store_ps(terms->values[2 * k + 1] + 8 * i, _mm256_cvtph_ps(_mm256_extracti128_si256(parted, 1)));
+        }
+    }
+#else
+    decode_values(terms, TYPE_F16, tiles, depth);
+#endif
+}
+
+ALWAYS_INLINE void decode_halves(Terms *terms, Type type, const void *const *tiles, unsigned depth) {
+    if (type == TYPE_F16)
+        decode_f16_values(terms, tiles, depth);
+    else
+        decode_values(terms, type, tiles, depth);
+    for (unsigned k = 0; k < depth; k++)
+        decode_half_codes((Halves *)terms->codes[k], type_format(type), tiles[k]);
+}
+
+void LEVELED(terms_decode)(Terms *terms, Type type, bool is_widened, const void *const *tiles, unsigned depth) {
     switch (type) {
-    case TYPE_F16: decode_values(terms, TYPE_F16, tiles, depth); break;
-    case TYPE_BF16: decode_values(terms, TYPE_BF16, tiles, depth); break;
-    case TYPE_TF32: decode_values(terms, TYPE_TF32, tiles, depth); break;
-    case TYPE_E4M3: decode_values(terms, TYPE_E4M3, tiles, depth); break;
-    case TYPE_E5M2: decode_values(terms, TYPE_E5M2, tiles, depth); break;
+    case TYPE_F16: decode_halves(terms, TYPE_F16, tiles, depth); break;
+    case TYPE_BF16: decode_halves(terms, TYPE_BF16, tiles, depth); break;
+    case TYPE_TF32: decode_floats(terms, TYPE_TF32, false, tiles, depth); break;
+    case TYPE_E4M3: decode_floats(terms, TYPE_E4M3, is_widened, tiles, depth); break;
+    case TYPE_E5M2: decode_floats(terms, TYPE_E5M2, is_widened, tiles, depth); break;
     case TYPE_S8: decode_values(terms, TYPE_S8, tiles, depth); break;
     case TYPE_U8: decode_values(terms, TYPE_U8, tiles, depth); break;
     case TYPE_S4: decode_values(terms, TYPE_S4, tiles, depth); break;
     default: decode_values(terms, TYPE_U4, tiles, depth);
     }
-    if (type_is_float(type))
-        decode_codes(terms, least_exponent);
 }
 
 void LEVELED(terms_keep)(Terms *terms, Type type, const Tile *present, unsigned depth) {

@@ -3,18 +3,21 @@
 
 /* Moves one register, in pieces of `size` bytes. */
 ALWAYS_INLINE bool move_register(const WarpCall *call, unsigned index, uint32_t size, bool stores) {
-    const FragmentPlan plan = *(const FragmentPlan *)call->plan;
-    const unsigned pieces = size < 4 ? 4 / size : 1;
+    const FragmentPlan *plan = call->plan;
+    const WarpAddresses addresses = warp_addresses(call, plan->offset);
+    const Mover mover = mover_new(call, warp_address(&addresses, 0, 0), size, stores);
+    const uint64_t first_row = plan->corners[index].row, first_column = plan->corners[index].column;
+    const unsigned pieces = size < 4 ? 4 / size : 1, bits = plan->bits, word_step = plan->word_step;
+    const bool is_across = plan->is_across;
     const uint32_t *strides = call->sources[FRAGMENT_STRIDE];
-    for (unsigned lane = 0; lane < WARP_SIZE; lane++) {
-        uint64_t row = plan.corners[index].row + lane / TILE_WORDS, stride = strides[lane];
-        uint64_t column = plan.corners[index].column + lane % TILE_WORDS * plan.word_step;
-        uint64_t element = plan.is_across ? column * stride + row : row * stride + column;
-        uint64_t address = warp_address(call, plan.offset + element * plan.bits / 8, lane);
-        for (size_t at = lane * pieces; at < (lane + 1) * pieces; at++, address += stride * size)
-            if (stores ? !warp_write(call, lane, address,
-                                     (const char *)call->sources[FRAGMENT_VALUES + index] + at * size, size)
-                       : !warp_read(call, lane, address, (char *)call->dests[index] + at * size, size))
+    const char *from = stores ? call->sources[FRAGMENT_VALUES + index] : NULL;
+    char *to = stores ? NULL : call->dests[index];
+    for (size_t lane = 0; lane < WARP_SIZE; lane++) {
+        uint64_t row = first_row + lane / TILE_WORDS, column = first_column + lane % TILE_WORDS * word_step;
+        uint64_t stride = strides[lane], element = is_across ? column * stride + row : row * stride + column;
+        uint64_t address = warp_address(&addresses, lane, element * bits / 8);
+        for (size_t piece = 0, at = lane * pieces * size; piece < pieces; piece++, at += size, address += stride * size)
+            if (stores ? !mover_write(&mover, lane, address, from + at) : !mover_read(&mover, lane, address, to + at))
                 return false;
     }
     return true;

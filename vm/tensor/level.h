@@ -30,11 +30,11 @@ void LEVELED(tile_transpose)(void *to, const void *from);
 void LEVELED(product_of_doubles)(const Product *product, const Factors *factors);
 void LEVELED(product_of_bits)(const Product *product, const Factors *factors);
 
-/* decode.c. `least_exponent` is that of a subnormal. */
-void LEVELED(terms_decode)(Terms *terms, Type type, int least_exponent, const void *const *tiles, unsigned depth);
+/* decode.c. An 8-bit float that is widened has the exponent that it would have as an f16. */
+void LEVELED(terms_decode)(Terms *terms, Type type, bool is_widened, const void *const *tiles, unsigned depth);
 /* Takes out of the sum the elements whose bits in `present` are zeros. */
 void LEVELED(terms_keep)(Terms *terms, Type type, const Tile *present, unsigned depth);
 
-/* sum.c. Each adds the products to a patch. */
-void LEVELED(sum_floats)(const Summing *summing, const Terms *a, const Terms *b, Patch *patch);
-void LEVELED(sum_integers)(bool saturates, const Terms *a, const Terms *b, Patch *patch);
+/* sum.c. Each adds the products to a patch, into another. */
+void LEVELED(sum_floats)(const Summing *summing, const Terms *a, const Terms *b, const Patch *patch, Patch *results);
+void LEVELED(sum_integers)(bool saturates, const Terms *a, const Terms *b, const Patch *patch, Patch *results);

@@ -7,10 +7,6 @@ static unsigned step_count(const Product *product) {
     return product->steps == STEPS_ONE ? 1 : MAX_STEPS;
 }
 
-static int least_exponent(const Product *product, Type type) {
-    return type_least_exponent(product->steps == STEPS_BY_HALF_WORD ? TYPE_F16 : type);
-}
-
 /* The bits of each word of A's tile `k` that a step sums. */
 static uint32_t step_mask(const Product *product, unsigned step, unsigned k) {
     if (product->steps == STEPS_BY_HALF_WORD)
@@ -28,7 +24,7 @@ static void decode_a(const Product *product, const Factors *factors, unsigned ro
     }
     if (product->is_sparse)
         sparse_expand(product, factors->a, factors->metadata, row, step_mask(product, step, 0), dense, present);
-    LEVELED(terms_decode)(terms, product->a, least_exponent(product, product->a), tiles, product->depth);
+    LEVELED(terms_decode)(terms, product->a, product->steps == STEPS_BY_HALF_WORD, tiles, product->depth);
     if (type_is_float(product->a) && (product->is_sparse || product->steps != STEPS_ONE))
         LEVELED(terms_keep)(terms, product->a, present, product->depth);
     for (unsigned plane = 0; product->is_negated && plane < terms->planes; plane++)
@@ -36,18 +32,31 @@ static void decode_a(const Product *product, const Factors *factors, unsigned ro
             terms->values[plane][i] = -terms->values[plane][i];
 }
 
+typedef uint32_t TileRow __attribute__((vector_size(TILE_ROW_BYTES)));
+
+/* Gathers each word of the rows, four rows at a time. */
+ALWAYS_INLINE void turn_words(TileRow *to, const TileRow *rows) {
+    for (size_t half = 0; half < 2; half++, rows += TILE_WORDS) {
+        TileRow low[2], high[2];
+        for (size_t i = 0; i < 2; i++) {
+            low[i] = __builtin_shufflevector(rows[i], rows[i + 2], 0, 4, 1, 5);
+            high[i] = __builtin_shufflevector(rows[i], rows[i + 2], 2, 6, 3, 7);
+        }
+        to[half] = __builtin_shufflevector(low[0], low[1], 0, 4, 1, 5);
+        to[2 + half] = __builtin_shufflevector(low[0], low[1], 2, 6, 3, 7);
+        to[4 + half] = __builtin_shufflevector(high[0], high[1], 0, 4, 1, 5);
+        to[6 + half] = __builtin_shufflevector(high[0], high[1], 2, 6, 3, 7);
+    }
+}
+
 static void decode_b(const Product *product, const Factors *factors, unsigned column, Terms *terms) {
     Tile turned[MAX_DEPTH];
     const void *tiles[MAX_DEPTH];
     for (unsigned k = 0; k < product->depth; k++) {
-        const uint32_t *words = factors->b[b_register(product, column, k)];
         tiles[k] = &turned[k];
-        VECTORISE
-        for (size_t i = 0; i < TILE_ROWS; i++)
-            for (size_t word = 0; word < TILE_WORDS; word++)
-                turned[k].words[word * TILE_ROWS + i] = words[i * TILE_WORDS + word];
+        turn_words((TileRow *)&turned[k], factors->b[b_register(product, column, k)]);
     }
-    LEVELED(terms_decode)(terms, product->b, least_exponent(product, product->b), tiles, product->depth);
+    LEVELED(terms_decode)(terms, product->b, product->steps == STEPS_BY_HALF_WORD, tiles, product->depth);
 }
 
 /* `tiles` is NULL for zeros. */
@@ -89,27 +98,33 @@ static Summing summing_of(const Product *product) {
     bool is_half = product->c == TYPE_F16 && product->d == TYPE_F16;
     return (Summing){.term_bits = product->is_coarse ? COARSE_BITS : TERM_BITS,
                      .least_exponent = type_least_exponent(is_half ? TYPE_F16 : TYPE_F32),
-                     .result_mask = product->is_coarse ? UINT32_MAX << (23 - COARSE_BITS) : UINT32_MAX,
+                     .result_mask = product->is_coarse && !is_half ? UINT32_MAX << (23 - COARSE_BITS) : UINT32_MAX,
                      .is_half = is_half};
 }
 
-static void add_to_patch(const Product *product, const Terms a[MAX_STEPS], const Terms *b, Patch *patch) {
-    if (product->d == TYPE_S32) {
-        LEVELED(sum_integers)(product->saturates, a, b, patch);
-        return;
-    }
-    Summing summing = summing_of(product);
-    if (product->steps != STEPS_BY_HALF_WORD) {
-        for (unsigned step = 0; step < step_count(product); step++)
-            LEVELED(sum_floats)(&summing, &a[step], b, patch);
-        return;
-    }
-    Patch sum = {0};
-    for (unsigned step = 0; step < MAX_STEPS; step++)
-        LEVELED(sum_floats)(&summing, &a[step], b, &sum);
+static void sum_in_halves(const Summing *summing, const Terms a[MAX_STEPS], const Terms *b, const Patch *c, Patch *d) {
+    static const Patch ZEROS;
+    Patch first;
+    LEVELED(sum_floats)(summing, &a[0], b, &ZEROS, &first);
+    LEVELED(sum_floats)(summing, &a[1], b, &first, d);
     for (unsigned i = 0; i < PATCH_SIZE; i++) {
-        float total = patch->floats[i] + sum.floats[i];
-        patch->words[i] = total != total ? F32_NAN : f32_bits(total);
+        float total = c->floats[i] + d->floats[i];
+        d->words[i] = total != total ? F32_NAN : f32_bits(total);
+    }
+}
+
+static void sum_patch(const Product *product, const Terms a[MAX_STEPS], const Terms *b, const Patch *c, Patch *d) {
+    Summing summing = summing_of(product);
+    if (product->d == TYPE_S32) {
+        LEVELED(sum_integers)(product->saturates, a, b, c, d);
+    } else if (product->steps == STEPS_ONE) {
+        LEVELED(sum_floats)(&summing, a, b, c, d);
+    } else if (product->steps == STEPS_BY_TILE) {
+        Patch first;
+        LEVELED(sum_floats)(&summing, &a[0], b, c, &first);
+        LEVELED(sum_floats)(&summing, &a[1], b, &first, d);
+    } else {
+        sum_in_halves(&summing, a, b, c, d);
     }
 }
 
@@ -121,11 +136,11 @@ static void product_of_terms(const Product *product, const Factors *factors) {
     for (unsigned column = 0; column < product->width; column++) {
         decode_b(product, factors, column, &b);
         for (unsigned row = 0; row < product->height; row++) {
-            Patch patch;
-            patch_read(&patch, product->c,
+            Patch c, d;
+            patch_read(&c, product->c,
                        factors->c ? factors->c + patch_register(product, product->c, row, column) : NULL);
-            add_to_patch(product, a[row], &b, &patch);
-            patch_write(&patch, product->d, factors->d + patch_register(product, product->d, row, column));
+            sum_patch(product, a[row], &b, &c, &d);
+            patch_write(&d, product->d, factors->d + patch_register(product, product->d, row, column));
         }
     }
 }

@@ -23,11 +23,12 @@ void LEVELED(tile_transpose)(void *to, const void *from) {
 
 bool LEVELED(rows_load)(const WarpCall *call) {
     const RowsPlan *plan = call->plan;
+    const WarpAddresses addresses = warp_addresses(call, plan->offset);
+    const Mover mover = mover_new(call, 0, TILE_ROW_BYTES, false);
     for (unsigned index = 0; index < plan->count; index++) {
         char *tile = call->dests[index];
         for (size_t row = 0, lane = index * TILE_ROWS; row < TILE_ROWS; row++, lane++)
-            if (!warp_read(call, lane, warp_address(call, plan->offset, lane), tile + row * TILE_ROW_BYTES,
-                           TILE_ROW_BYTES))
+            if (!mover_read(&mover, lane, warp_address(&addresses, lane, 0), tile + row * TILE_ROW_BYTES))
                 return false;
         if (plan->is_transposed)
             LEVELED(tile_transpose)(tile, tile);
@@ -37,6 +38,8 @@ bool LEVELED(rows_load)(const WarpCall *call) {
 
 bool LEVELED(rows_store)(const WarpCall *call) {
     const RowsPlan *plan = call->plan;
+    const WarpAddresses addresses = warp_addresses(call, plan->offset);
+    const Mover mover = mover_new(call, 0, TILE_ROW_BYTES, true);
     for (unsigned index = 0; index < plan->count; index++) {
         Tile turned;
         const char *tile = call->sources[1 + index];
@@ -45,8 +48,7 @@ bool LEVELED(rows_store)(const WarpCall *call) {
             tile = (const char *)&turned;
         }
         for (size_t row = 0, lane = index * TILE_ROWS; row < TILE_ROWS; row++, lane++)
-            if (!warp_write(call, lane, warp_address(call, plan->offset, lane), tile + row * TILE_ROW_BYTES,
-                            TILE_ROW_BYTES))
+            if (!mover_write(&mover, lane, warp_address(&addresses, lane, 0), tile + row * TILE_ROW_BYTES))
                 return false;
     }
     return true;

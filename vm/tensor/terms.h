@@ -13,7 +13,7 @@ enum {
     CODE_ZERO = 1,
     CODE_NUMBER = 1 << 10, /* plus the exponent's field in an f32 */
     CODE_ONE = CODE_NUMBER + 127,
-    CODE_SPECIAL = 1 << 13, /* an infinity or a NaN */
+    CODE_SPECIAL = 1 << 13, /* or a little more: an infinity or a NaN */
     CODE_BITS = 16,
 };
 
@@ -38,7 +38,7 @@ typedef struct Summing {
     bool is_half;
 } Summing;
 
-static inline int type_least_exponent(Type type) {
+ALWAYS_INLINE int type_least_exponent(Type type) {
     return 1 - format_bias(type_format(type));
 }
 

@@ -33,10 +33,11 @@ static uint32_t tile_start(const Descriptor *descriptor, unsigned index, unsigne
 
 static bool fetch(const WarpCall *call, const Descriptor *descriptor, unsigned index, unsigned k, Tile *tile) {
     const uint32_t start = tile_start(descriptor, index, k), row_tiles = descriptor->row_tiles;
+    const Mover mover = mover_new(call, start, TILE_ROW_BYTES, false);
     for (size_t row = 0; row < TILE_ROWS; row++) {
         uint32_t address = (start + row * row_tiles * TILE_ROW_BYTES) & ADDRESS_MASK;
         address ^= (((address >> LINE_SHIFT) - descriptor->base) & (row_tiles - 1)) * TILE_ROW_BYTES;
-        if (!warp_read(call, 0, address, tile->words + row * TILE_WORDS, TILE_ROW_BYTES))
+        if (!mover_read(&mover, 0, address, tile->words + row * TILE_WORDS))
             return false;
     }
     if (descriptor->is_transposed)

@@ -4,7 +4,7 @@
  * - A function may find a destination in the same row as a source. Translation says where that can happen. */
 #pragma once
 
-#include "vm/exec/access.h"
+#include "vm/exec/addresses.h"
 
 enum { WARP_OPERANDS = 1 }; /* the first source after the mask */
 enum { MAX_FRAGMENT = 128, MAX_WARP_SOURCES = MAX_FRAGMENT + 8 };
@@ -24,33 +24,53 @@ typedef bool WarpFunction(const WarpCall *call);
 /* Its specialised data is a plan: a struct whose first member is a WarpFunction pointer. */
 Handler op_warp_wide;
 
-/* The address that a lane gives in the first operand. */
-ALWAYS_INLINE uint64_t warp_address(const WarpCall *call, uint64_t offset, unsigned lane) {
-    if (call->insn->detail->sources[WARP_OPERANDS].class == CLASS_32)
-        return (uint32_t)(row_get(call->sources[0], CLASS_32, lane) + offset);
-    return row_get(call->sources[0], CLASS_64, lane) + offset;
+/* The addresses that the lanes give in the first operand. */
+typedef struct WarpAddresses {
+    const void *row;
+    uint64_t offset;
+    bool is_narrow;
+} WarpAddresses;
+
+ALWAYS_INLINE WarpAddresses warp_addresses(const WarpCall *call, uint64_t offset) {
+    return (WarpAddresses){call->sources[0], offset, call->insn->detail->sources[WARP_OPERANDS].class == CLASS_32};
 }
 
-/* NULL unless the access is sure to be allowed. */
-ALWAYS_INLINE char *warp_find(const WarpCall *call, uint64_t address, uint32_t size, bool writes) {
-    Region region = likely_region(call->exec, call->insn, address, writes);
-    return address & (size - 1) || !region_holds(&region, address, size) ? NULL : region.host + (address - region.base);
+ALWAYS_INLINE uint64_t warp_address(const WarpAddresses *addresses, size_t lane, uint64_t offset) {
+    offset += addresses->offset;
+    return addresses->is_narrow ? (uint32_t)(row_get(addresses->row, CLASS_32, lane) + offset)
+                                : row_get(addresses->row, CLASS_64, lane) + offset;
 }
 
-/* Checked accesses in the instruction's space, on behalf of a lane of the warp. False after a fault. */
-ALWAYS_INLINE bool warp_read(const WarpCall *call, unsigned lane, uint64_t address, void *to, uint32_t size) {
-    const char *host = warp_find(call, address, size, false);
-    if (UNLIKELY(!host))
-        return access_read(call->exec, call->insn, call->warp * WARP_SIZE + lane, call->insn->space, address, to, size);
-    memcpy(to, host, size);
+/* A run of checked accesses of one size, in the instruction's space. Those outside `bounds` take the general way. */
+typedef struct Mover {
+    const WarpCall *call;
+    Bounds bounds;
+    uint32_t size;
+} Mover;
+
+/* `near` is an address in the memory that most of them will be in. */
+ALWAYS_INLINE Mover mover_new(const WarpCall *call, uint64_t near, uint32_t size, bool writes) {
+    Region region = writes && call->exec->observer ? (Region){0} : likely_region(call->exec, call->insn, near, writes);
+    return (Mover){call, bounds_of(region, size), size};
+}
+
+/* On behalf of a lane of the warp. False after a fault. */
+ALWAYS_INLINE bool mover_read(const Mover *mover, unsigned lane, uint64_t address, void *to) {
+    const WarpCall *call = mover->call;
+    uint64_t offset = address - mover->bounds.base;
+    if (UNLIKELY(!bounds_allow(&mover->bounds, offset, mover->size)))
+        return access_read(call->exec, call->insn, call->warp * WARP_SIZE + lane, call->insn->space, address, to,
+                           mover->size);
+    memcpy(to, mover->bounds.host + offset, mover->size);
     return true;
 }
 
-ALWAYS_INLINE bool warp_write(const WarpCall *call, unsigned lane, uint64_t address, const void *from, uint32_t size) {
-    char *host = call->exec->observer ? NULL : warp_find(call, address, size, true);
-    if (UNLIKELY(!host))
+ALWAYS_INLINE bool mover_write(const Mover *mover, unsigned lane, uint64_t address, const void *from) {
+    const WarpCall *call = mover->call;
+    uint64_t offset = address - mover->bounds.base;
+    if (UNLIKELY(!bounds_allow(&mover->bounds, offset, mover->size)))
         return access_write(call->exec, call->insn, call->warp * WARP_SIZE + lane, call->insn->space, address, from,
-                            size);
-    memcpy(host, from, size);
+                            mover->size);
+    memcpy(mover->bounds.host + offset, from, mover->size);
     return true;
 }
