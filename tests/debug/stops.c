@@ -37,6 +37,12 @@ Test(stops, a_register_watch_stops_just_after_each_write) {
                     {"reverse-continue", "{'stop': 'start'}"});
 }
 
+Test(stops, a_watch_waits_for_a_call_to_return_its_result) {
+    EXPECT_DIALOGUE("calls", {"watch %total"}, {"continue", "{'stop': 'watch', 'line': @after, 'written_at': @call}"},
+                    {"print %total", "{'values': [0, 1, 3]}"}, {"why %total", "{'line': @call}"},
+                    {"reverse-continue", "{'stop': 'start'}"});
+}
+
 Test(stops, a_memory_watch_finds_the_thread) {
     EXPECT_DIALOGUE("mirror", {"watch shared tile+160"}, {"watch out[100]"},
                     {"continue", "{'stop': 'watch', 'line': @barrier, 'block': [0,0,0], 'thread': [40,0,0]}"},

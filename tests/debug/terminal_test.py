@@ -91,8 +91,8 @@ class TerminalTest(unittest.TestCase):
         terminal.type("step 3\n", ", step 3")
         terminal.type("stpe\n", "did you mean step?")
         terminal.type("continue", "continue")
-        os.write(terminal.master, b"\x03")
-        terminal.type("frame\n", ", step 3")
+        os.write(terminal.master, b"\x03frame\n")
+        terminal.expect(", step 3")
         terminal.type("\x04", "goto 3")
         self.expect_end(terminal, 0)
 

@@ -96,10 +96,16 @@ static long double squares(int lane) {
     return lane * lane;
 }
 
+static long double unwritten_but_first(int lane) {
+    return lane ? 0xcdcdcdcd : 5;
+}
+
 Test(values, lanes_fold) {
     cr_expect_str_eq(folded("u32", EVERY_LANE, offsets), "4*lane + 256");
     cr_expect_str_eq(folded("u32", 0x0f0f, offsets), "0..3,8..11: 4*lane + 256");
     cr_expect_str_eq(folded("u32", EVERY_LANE, halves), "0..15: 7, 16..31: 9");
+    cr_expect_str_eq(folded("u32", 0x55ab, halves), "0x000055ab: 7");
+    cr_expect_str_eq(folded("u32", 0xff, unwritten_but_first), "0: 5, 1..7: unset");
     cr_expect_str_eq(folded("u8", EVERY_LANE, parities), "0,2,..,30: 0, 1,3,..,31: 1");
     cr_expect_str_eq(folded("f32", EVERY_LANE, ramp), "0..7: 2 - 0.5*lane, 8..31: 0");
     cr_expect_str_eq(folded("s32", 0x3ff, squares), "0..7: 0 1 4 9 16 25 36 49, 8..9: 64 81");

@@ -50,7 +50,6 @@ static void find_line_entries(const ptxvm_listing *listing, const char *file, ui
         if (is_in_line && !was_in_line && !was_in_block)
             found_add(found, *at);
         was_in_block = (was_in_block || is_in_line) && (*at)->flow != PTXVM_FLOW_BRANCH;
-        is_in_line &= (*at)->flow == PTXVM_FLOW_ON || (*at)->flow == PTXVM_FLOW_CALL || (*at)->guard;
     }
 }
 

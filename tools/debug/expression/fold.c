@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { SHORTEST_RUN = 4, MOST_GROUPS = 4, LONGEST_LIST = 8 };
+enum { SHORTEST_RUN = 4, MOST_GROUPS = 4, LONGEST_LIST = 8, MOST_RANGES = 6 };
 
 /* The distance between neighbours, if it is always the same and there are enough of them; else 0. */
 static unsigned lanes_stride(LaneMask lanes) {
@@ -25,6 +25,8 @@ const char *lanes_text(Task *task, LaneMask lanes) {
         unsigned first = lane_first(lanes);
         return task_format(task, "%u,%u,..,%u", first, first + stride, first + stride * (lane_count(lanes) - 1));
     }
+    if (lane_count(lanes & ~(lanes << 1)) > MOST_RANGES)
+        return task_format(task, "0x%08x", lanes);
     const char *text = "";
     while (lanes) {
         LaneMask run = lanes & ~(lanes + (lanes & -lanes));
@@ -54,11 +56,18 @@ const char *value_text(Task *task, const ValueType *type, uint64_t bits, Radix r
     return task_format(task, "0b%.*s", (int)(digits + sizeof digits - first), first);
 }
 
+/* What the VM fills registers and memory with. In fewer than four bytes it is too likely to be a real value. */
+static bool value_is_unset(const LaneValues *values, unsigned lane) {
+    unsigned size = values->type->size;
+    return size >= sizeof(uint32_t) && values->bits[lane] == UINT64_C(0xcdcdcdcdcdcdcdcd) >> (64 - 8 * size);
+}
+
 bool value_suits_hex(const LaneValues *values, unsigned lane) {
     enum { LOWEST_ADDRESS_BIT = 45, ADDRESS_BITS = 51 };
     uint64_t bits = values->bits[lane];
     bool is_address = values->space || (bits >> LOWEST_ADDRESS_BIT && !(bits >> ADDRESS_BITS));
-    return values->type->kind != VALUE_FLOAT && (is_address || (values->is_only_bits && bits > 9));
+    return values->type->kind != VALUE_FLOAT && !value_is_unset(values, lane) &&
+           (is_address || (values->is_only_bits && bits > 9));
 }
 
 typedef struct Folder {
@@ -74,6 +83,8 @@ static long double lane_number(const Folder *folder, unsigned lane) {
 }
 
 static const char *lane_text(const Folder *folder, unsigned lane) {
+    if (value_is_unset(folder->values, lane))
+        return "unset";
     return value_text(folder->task, folder->values->type, folder->values->bits[lane], folder->radix);
 }
 

@@ -5,7 +5,7 @@
 
 typedef enum Radix { RADIX_DECIMAL, RADIX_HEX, RADIX_BINARY } Radix;
 
-/* "0..3,8", or "1,3,..,31" for an even stride. */
+/* "0..3,8", "1,3,..,31" for an even stride, or a mask in hexadecimal if they are scattered. */
 const char *lanes_text(Task *task, LaneMask lanes);
 /* "lane 5", "lanes 0..15" or "no lanes". */
 const char *lanes_phrase(Task *task, LaneMask lanes);

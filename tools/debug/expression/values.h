@@ -10,8 +10,8 @@ enum { LANE_COUNT = 32 };
 typedef uint32_t LaneMask;
 
 #define EVERY_LANE UINT32_MAX
-#define EACH_LANE(lane, mask)                                                                              \
-    for (unsigned lane##_rest = (mask), lane = 0; lane##_rest && ((lane) = lane_first(lane##_rest), true); \
+#define EACH_LANE(lane, mask)                                                                                \
+    for (unsigned lane##_rest = (mask), (lane) = 0; lane##_rest && ((lane) = lane_first(lane##_rest), true); \
          lane##_rest &= lane##_rest - 1)
 
 static inline unsigned lane_first(LaneMask mask) {

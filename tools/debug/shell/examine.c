@@ -57,7 +57,10 @@ static const ValueType *format_type(Task *task, Format format, const ValueType *
 }
 
 static Radix values_radix(const LaneValues *values) {
-    return values->known && value_suits_hex(values, lane_first(values->known)) ? RADIX_HEX : RADIX_DECIMAL;
+    EACH_LANE (lane, values->known)
+        if (value_suits_hex(values, lane))
+            return RADIX_HEX;
+    return RADIX_DECIMAL;
 }
 
 bool examine_values(Shell *shell, char *operands) {

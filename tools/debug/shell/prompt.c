@@ -4,10 +4,12 @@
 #include <histedit.h>
 #include <inttypes.h>
 #include <locale.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <termios.h>
 #include <unistd.h>
+#include <wchar.h>
 
 #include "tools/debug/shell/complete.h"
 #include "tools/debug/shell/screen.h"
@@ -24,7 +26,7 @@ static struct termios ordinary_settings;
 static volatile sig_atomic_t has_resized, was_interrupted;
 
 static void signal_handle(int number, void (*handler)(int), int flags) {
-    sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = flags}, NULL);
+    sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART | flags}, NULL);
 }
 
 static void on_interrupt(int number) {
@@ -53,10 +55,24 @@ static void on_departure(int number) {
     errno = saved_errno;
 }
 
-/* While a line is read, a signal has to end the read; at other times it must not cut a write short. */
-static void signals_take(bool is_reading) {
-    signal_handle(SIGINT, on_interrupt, is_reading ? 0 : SA_RESTART);
-    signal_handle(SIGWINCH, on_resize, is_reading ? 0 : SA_RESTART);
+/* Looks for signals between waiting and reading, so a key that closely follows Ctrl-C goes to the next line. */
+static int character_read(EditLine *editor, wchar_t *character) {
+    (void)editor;
+    mbstate_t state = {0};
+    for (;;) {
+        if (!was_interrupted && !has_resized)
+            poll(&(struct pollfd){STDIN_FILENO, POLLIN}, 1, -1);
+        if (was_interrupted || has_resized)
+            return -1;
+        char byte = 0;
+        if (read(STDIN_FILENO, &byte, 1) != 1)
+            return 0;
+        size_t length = mbrtowc(character, &byte, 1, &state);
+        if (length <= 1)
+            return 1;
+        if (length == (size_t)-1)
+            state = (mbstate_t){0};
+    }
 }
 
 static char *prompt_text(EditLine *editor) {
@@ -98,6 +114,7 @@ static EditLine *editor_open(History *past) {
         return NULL;
     el_set(editor, EL_EDITOR, "emacs");
     el_set(editor, EL_PROMPT, prompt_text);
+    el_wset(editor, EL_GETCFN, character_read);
     el_set(editor, EL_HIST, history, past);
     el_set(editor, EL_ADDFN, "complete", "Complete a command or a name", on_tab);
     el_set(editor, EL_BIND, "^I", "complete", NULL);
@@ -115,9 +132,7 @@ static const char *editor_read(EditLine *editor, Shell *shell) {
         has_resized = was_interrupted = false;
         screen_draw(shell);
         int length = 0;
-        signals_take(true);
         const char *line = el_gets(editor, &length);
-        signals_take(false);
         if (line || !(was_interrupted || has_resized))
             return line;
         const LineInfo *typed = el_line(editor);
@@ -157,6 +172,8 @@ void prompt_converse(Shell *shell) {
     tcgetattr(STDIN_FILENO, &ordinary_settings);
     for (size_t i = 0; i < COUNT_OF(departures); i++)
         signal_handle(departures[i], on_departure, SA_NODEFER);
+    signal_handle(SIGINT, on_interrupt, 0);
+    signal_handle(SIGWINCH, on_resize, 0);
     HistEvent event;
     History *past = history_init();
     EditLine *editor = past ? editor_open(past) : NULL;
@@ -176,7 +193,7 @@ void prompt_converse(Shell *shell) {
 
 void prompt_read_script(Shell *shell, bool echoes) {
     running_engine = shell->engine;
-    signal_handle(SIGINT, on_interrupt, SA_RESTART);
+    signal_handle(SIGINT, on_interrupt, 0);
     char *line = NULL;
     size_t capacity = 0;
     while (!shell->has_quit && !ferror(stdout) && getline(&line, &capacity, stdin) >= 0) {
