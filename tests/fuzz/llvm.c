@@ -87,6 +87,7 @@ Test(llvm, a_planted_instruction_is_one_small_finding) {
 Test(llvm, a_crash_is_isolated_from_its_batch_and_can_be_switched_off) {
     wrapper_write("grep -q 'urem i64' $1 && kill -SEGV $$", "cat");
     EXPECT_EXCHANGES({FUZZ WRAPPER "--cases 1 --out out", 4, "1 cases, 1 findings\n", ""},
-                     {"grep -v ' = load' out/findings/crash-*/case.ll | grep ' = .*%' | cut -c8-17", 0, "= urem i64\n"},
+                     {"grep -c '^  ' out/findings/crash-*/case.ll", 0, "5\n"},
+                     {"cat out/findings/*/case.ll", 0, "urem i64"},
                      {FUZZ WRAPPER "--cases 1 --without urem --out none", 0, "1 cases, 0 findings\n", ""});
 }
