@@ -34,13 +34,12 @@ typedef struct Driver {
     char log[2048];
 } Driver;
 
-PRINTF_LIKE(3) static bool order_refuse(Order *order, Kind kind, const char *format, ...) {
+PRINTF_LIKE(3) static void order_refuse(Order *order, Kind kind, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(order->message, sizeof order->message, format, arguments);
     va_end(arguments);
     order->kind = kind;
-    return false;
 }
 
 static bool driver_check(Driver *driver, Kind kind, int result) {
@@ -48,8 +47,9 @@ static bool driver_check(Driver *driver, Kind kind, int result) {
     if (result == 0)
         return true;
     driver->cuGetErrorName(result, &name);
-    return order_refuse(driver->order, kind, "%s%s%s", name ? name : "an unknown error", *driver->log ? "\n" : "",
-                        driver->log);
+    order_refuse(driver->order, kind, "%s%s%s", name ? name : "an unknown error", *driver->log ? "\n" : "",
+                 driver->log);
+    return false;
 }
 
 static bool driver_load(Driver *driver) {
@@ -58,7 +58,9 @@ static bool driver_load(Driver *driver) {
 #define X(name, parameters) is_whole = is_whole && (*(void **)&driver->name = dlsym(library, #name));
     DRIVER_CALLS(X)
 #undef X
-    return is_whole || order_refuse(driver->order, KIND_VOID, "%s", dlerror());
+    if (!is_whole)
+        order_refuse(driver->order, KIND_VOID, "%s", dlerror());
+    return is_whole;
 }
 
 static bool driver_start(Driver *driver) {
