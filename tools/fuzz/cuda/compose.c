@@ -1,3 +1,5 @@
+#include <assert.h>
+
 #include "tools/fuzz/cuda/composer.h"
 #include "tools/fuzz/cuda/evaluate.h"
 
@@ -49,6 +51,7 @@ const Kernel *compose_single(Task *task, Rng *rng, const Recipe *recipe, uint64_
         Composer composer = composer_open(task, rng, recipe);
         Single single = {operators, SCALAR_S32};
         size_t count = singles_walk(&composer, SIZE_MAX, &single);
+        assert(count > 0); /* no recipe lacks the operators of int */
         singles_walk(&composer, step % count * SCATTER % count, &single);
         composer.makes_inputs = true;
         composer.constant_chance = operator_arity(single.op) > 1 ? 15 : 4;
