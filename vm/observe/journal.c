@@ -73,13 +73,15 @@ bool journal_save(Journal *journal, Memory *memory, uint64_t address, uint64_t s
     return true;
 }
 
-#define EACH_LINE(line, page)                                                                               \
-    for (const Line *line = (const Line *)(page)->lines; (const char *)line < (page)->lines + (page)->used; \
-         line = (const Line *)((const char *)line + line_room(line)))
+/* The first for NULL, and NULL after the last. */
+static const Line *next_line(const JournalPage *page, const Line *line) {
+    const char *next = line ? (const char *)line + line_room(line) : page->lines;
+    return next < page->lines + page->used ? (const Line *)next : NULL;
+}
 
 void journal_undo(Journal *journal) {
     for (const JournalPage *page = journal->pages; page; page = page->next) {
-        EACH_LINE (line, page) {
+        for (const Line *line = NULL; (line = next_line(page, line));) {
             if (line->is_zeros)
                 memset(line->host, 0, line->size);
             else
@@ -97,7 +99,7 @@ static void drop_page(Journal *journal) {
 
 bool journal_absorb(Journal *journal, Journal *next) {
     for (; next->pages; drop_page(next)) {
-        EACH_LINE (line, next->pages) {
+        for (const Line *line = NULL; (line = next_line(next->pages, line));) {
             Claim claimed = claim(journal, line->number);
             if (claimed == CLAIM_FAILED || (claimed == CLAIM_NEW && !append(journal, line, line->bytes)))
                 return false;
