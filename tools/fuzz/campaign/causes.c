@@ -42,9 +42,9 @@ const Cause *causes_relate(Task *task, const Causes *causes, Coverage *coverage,
             continue;
         if (cause->kind != KIND_WRONG_CODE)
             return cause;
-        const char *suspect = coverage_suspect(task, coverage, cause->forms);
-        if (suspect && words_have(forms, suspect))
-            return cause;
+        for (char **form = words_list(task, cause->forms, " "); *form; form++)
+            if (words_have(forms, *form) && coverage_suspects(coverage, *form))
+                return cause;
     }
     return NULL;
 }

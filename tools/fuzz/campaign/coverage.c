@@ -1,7 +1,6 @@
 #include "tools/fuzz/campaign/coverage.h"
 
 #include <libiberty/hashtab.h>
-#include <sys/param.h>
 
 #include "tools/fuzz/kit/page.h"
 #include "tools/fuzz/kit/words.h"
@@ -129,18 +128,11 @@ static double failure_rate(uint64_t failures, uint64_t tests) {
     return (double)failures / (double)(tests + 1);
 }
 
-const char *coverage_suspect(Task *task, Coverage *coverage, const char *forms) {
-    double overall = failure_rate(coverage->failures, coverage->tests);
-    double highest = overall >= RUINOUS_RATE ? SUSPECT_RATE : MAX(SUSPECT_RATE, SUSPECT_FACTOR * overall);
-    const char *suspect = NULL;
-    for (char **form = words_list(task, forms, " "); *form; form++) {
-        const Entry *entry = entry_get(coverage, *form);
-        if (failure_rate(entry->failures, entry->tests) > highest) {
-            highest = failure_rate(entry->failures, entry->tests);
-            suspect = entry->name;
-        }
-    }
-    return suspect;
+bool coverage_suspects(Coverage *coverage, const char *form) {
+    const Entry *entry = entry_get(coverage, form);
+    double rate = failure_rate(entry->failures, entry->tests),
+           overall = failure_rate(coverage->failures, coverage->tests);
+    return rate > SUSPECT_RATE && (overall >= RUINOUS_RATE || rate > SUSPECT_FACTOR * overall);
 }
 
 size_t coverage_size(const Coverage *coverage) {

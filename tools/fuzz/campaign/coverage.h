@@ -21,8 +21,7 @@ void coverage_restore(Coverage *coverage, const char *form);
 /* A form that was counted and is in no journal yet, each once; then NULL. */
 const char *coverage_take_fresh(Coverage *coverage);
 
-/* The likeliest suspect among these forms, or NULL if none stands out. */
-const char *coverage_suspect(Task *task, Coverage *coverage, const char *forms);
+bool coverage_suspects(Coverage *coverage, const char *form);
 
 size_t coverage_size(const Coverage *coverage);
 /* The covered forms, one a line, and the opcodes that none of them has. */
