@@ -19,7 +19,9 @@ static Access access_pick(Builder *builder, const Region *region) {
     uint32_t bytes =
         chance(builder, 65) ? region->size : region->size >> below(builder, __builtin_ctz(region->size) + 1);
     uint32_t count = 1U << (chance(builder, 70) ? 0 : 1 + below(builder, 2));
-    count = count > bytes ? bytes : bytes / count > 8 ? 2 : count;
+    while (count > 1 && count > bytes)
+        count /= 2;
+    count = bytes > 8 * count ? 2 : count;
     unsigned bits = 8 * bytes / count;
     Access access = {bytes * below(builder, region->size / bytes), count, class_of_bits(bits)};
     /* ptxas converts a register that was loaded as a float when it is stored as a narrower integer. */
