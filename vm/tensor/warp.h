@@ -54,11 +54,15 @@ ALWAYS_INLINE Mover mover_new(const WarpCall *call, uint64_t near, uint32_t size
     return (Mover){call, bounds_of(region, size), size};
 }
 
+ALWAYS_INLINE bool mover_allows(const Mover *mover, uint64_t offset) {
+    return mover->bounds.host && bounds_allow(&mover->bounds, offset, mover->size);
+}
+
 /* On behalf of a lane of the warp. False after a fault. */
 ALWAYS_INLINE bool mover_read(const Mover *mover, unsigned lane, uint64_t address, void *to) {
     const WarpCall *call = mover->call;
     uint64_t offset = address - mover->bounds.base;
-    if (UNLIKELY(!bounds_allow(&mover->bounds, offset, mover->size)))
+    if (UNLIKELY(!mover_allows(mover, offset)))
         return access_read(call->exec, call->insn, call->warp * WARP_SIZE + lane, call->insn->space, address, to,
                            mover->size);
     memcpy(to, mover->bounds.host + offset, mover->size);
@@ -68,7 +72,7 @@ ALWAYS_INLINE bool mover_read(const Mover *mover, unsigned lane, uint64_t addres
 ALWAYS_INLINE bool mover_write(const Mover *mover, unsigned lane, uint64_t address, const void *from) {
     const WarpCall *call = mover->call;
     uint64_t offset = address - mover->bounds.base;
-    if (UNLIKELY(!bounds_allow(&mover->bounds, offset, mover->size)))
+    if (UNLIKELY(!mover_allows(mover, offset)))
         return access_write(call->exec, call->insn, call->warp * WARP_SIZE + lane, call->insn->space, address, from,
                             mover->size);
     memcpy(mover->bounds.host + offset, from, mover->size);
