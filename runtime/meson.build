@@ -2,6 +2,7 @@ api_lib = static_library('api',
   'api/device.c', 'api/diagnostics.c', 'api/error.c', 'api/forms.c', 'api/launch.c', 'api/module.c', 'api/options.c',
   'api/spelling.c',
   'api/session.c', 'api/session_listing.c', 'api/session_state.c', 'api/session_values.c',
+  'api/tensor_map.c',
   dependencies: vm_dep, pic: true)
 
 api_include = include_directories('include')

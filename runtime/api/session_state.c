@@ -55,8 +55,9 @@ static ptxvm_path describe_path(const ptxvm_session *session, const Path *path) 
     if (path->state == PATH_READY && path->pc == path->join->pc)
         return (ptxvm_path){path->lanes[0], PTXVM_PATH_AT_JOIN, describe_join(session, path->join).instruction,
                             frame->depth};
-    return (ptxvm_path){path->lanes[0], (ptxvm_path_state)path->state, instruction_at(session, frame, path->pc),
-                        frame->depth, path->state == PATH_AT_BARRIER ? path->barrier : 0};
+    ptxvm_path_state state = path->state > PATH_AT_COLLECTIVE ? PTXVM_PATH_SPINNING : (ptxvm_path_state)path->state;
+    return (ptxvm_path){path->lanes[0], state, instruction_at(session, frame, path->pc), frame->depth,
+                        path->state == PATH_AT_BARRIER ? path->barrier : 0};
 }
 
 /* The running path comes first, then those that are ready, and then the rest. */

@@ -46,6 +46,7 @@ typedef struct Context *CUcontext;
 typedef struct Module *CUmodule;
 typedef struct Function *CUfunction;
 typedef struct Stream *CUstream;
+typedef struct TensorMap CUtensorMap;
 
 typedef enum CUjit_option {
     CU_JIT_INFO_LOG_BUFFER = 3,
@@ -103,6 +104,18 @@ CUDA_API CUresult cuMemcpyDtoD_v2(CUdeviceptr to, CUdeviceptr from, size_t size)
 CUDA_API CUresult cuMemsetD8_v2(CUdeviceptr to, uint8_t value, size_t count);
 CUDA_API CUresult cuMemsetD16_v2(CUdeviceptr to, uint16_t value, size_t count);
 CUDA_API CUresult cuMemsetD32_v2(CUdeviceptr to, uint32_t value, size_t count);
+
+/* tensor_map.c */
+CUDA_API CUresult cuTensorMapEncodeTiled(CUtensorMap *map, unsigned type, uint32_t rank, void *address,
+                                         const uint64_t *sizes, const uint64_t *strides, const uint32_t *box,
+                                         const uint32_t *steps, unsigned interleave, unsigned swizzle,
+                                         unsigned l2_promotion, unsigned fill);
+CUDA_API CUresult cuTensorMapEncodeIm2col(CUtensorMap *map, unsigned type, uint32_t rank, void *address,
+                                          const uint64_t *sizes, const uint64_t *strides, const int *lower_corner,
+                                          const int *upper_corner, uint32_t channels, uint32_t pixels,
+                                          const uint32_t *steps, unsigned interleave, unsigned swizzle,
+                                          unsigned l2_promotion, unsigned fill);
+CUDA_API CUresult cuTensorMapReplaceAddress(CUtensorMap *map, void *address);
 
 /* launch.c */
 CUDA_API CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value);

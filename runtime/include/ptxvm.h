@@ -132,6 +132,48 @@ PTXVM_API ptxvm_error *ptxvm_memory_free(ptxvm_device *device, ptxvm_address add
 PTXVM_API ptxvm_error *ptxvm_memory_write(ptxvm_device *device, ptxvm_address to, const void *from, size_t size);
 PTXVM_API ptxvm_error *ptxvm_memory_read(ptxvm_device *device, void *to, ptxvm_address from, size_t size);
 
+/* ---- Tensor maps ---- */
+
+enum { PTXVM_TENSOR_MAP_BYTES = 128, PTXVM_MAX_TENSOR_RANK = 5 };
+
+/* Numbered as `tensormap.replace` numbers them. */
+typedef enum ptxvm_element {
+    PTXVM_ELEMENT_U8,
+    PTXVM_ELEMENT_U16,
+    PTXVM_ELEMENT_U32,
+    PTXVM_ELEMENT_S32,
+    PTXVM_ELEMENT_U64,
+    PTXVM_ELEMENT_S64,
+    PTXVM_ELEMENT_F16,
+    PTXVM_ELEMENT_F32,
+    PTXVM_ELEMENT_F32_FTZ,
+    PTXVM_ELEMENT_F64,
+    PTXVM_ELEMENT_BF16,
+    PTXVM_ELEMENT_TF32,
+    PTXVM_ELEMENT_TF32_FTZ
+} ptxvm_element;
+
+/* A tensor in global memory, and the box of it that one `cp.async.bulk.tensor` moves. Dimension 0 is the innermost. */
+typedef struct ptxvm_tensor {
+    size_t size; /* sizeof(ptxvm_tensor) */
+    ptxvm_address address;
+    ptxvm_element element;
+    uint32_t rank;
+    uint64_t sizes[PTXVM_MAX_TENSOR_RANK];
+    uint64_t strides[PTXVM_MAX_TENSOR_RANK - 1]; /* in bytes, from dimension 1 on */
+    uint32_t box[PTXVM_MAX_TENSOR_RANK];         /* for im2col, only the first: the channels of a pixel */
+    uint32_t steps[PTXVM_MAX_TENSOR_RANK];       /* 1 takes every element */
+    uint32_t interleave, swizzle;                /* in bytes, or 0 */
+    uint32_t l2_promotion;                       /* a hint, from 0 to 3 */
+    bool fills_nan;                              /* what lies outside the tensor loads as NaN, and not as zero */
+    bool is_im2col;                              /* the rest is for im2col alone */
+    uint32_t pixels;
+    int32_t lower_corner[PTXVM_MAX_TENSOR_RANK - 2], upper_corner[PTXVM_MAX_TENSOR_RANK - 2];
+} ptxvm_tensor;
+
+/* Writes the PTXVM_TENSOR_MAP_BYTES that a kernel takes. The first eight are the tensor's address. */
+PTXVM_API ptxvm_error *ptxvm_tensor_map_encode(const ptxvm_tensor *tensor, void *map);
+
 /* ---- Modules ---- */
 
 typedef struct ptxvm_parameter {

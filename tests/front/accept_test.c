@@ -36,6 +36,10 @@ Test(accept, statements) {
         ".reg .u32 add, u32; add.u32 add, add, u32;",
         ".local .u32 a<3>; st.local.u32 [a2], 1;",
         ".pragma \"nounroll\";",
+        "cp.async.ca.shared.global [s], [g], 4, !%p;",
+        "cp.async.bulk.global.shared::cta.bulk_group [g], [s], %r0;",
+        "cp.async.bulk.tensor.1d.global.shared::cta.bulk_group [g, {0}], [%r0];",
+        "cp.async.bulk.prefetch.tensor.3d.L2.global.im2col [%d, {%r0, 1, -2}], {%h};",
     };
     for (EACH_ROW(row, rows))
         expect_clean(read_parts(NULL, *row), *row);

@@ -23,6 +23,22 @@ static void expect_one_error(Module *module, const Row *row) {
     for (EACH_ROW(row, rows)) \
     expect_one_error(read_parts(NULL, row->text), row)
 
+Test(errors, asynchronous_copies) {
+    static const Row rows[] = {
+        {"cp.async.ca.shared.global [s], [g], 12;", "12", "a size of 4, 8 or 16"},
+        {"cp.async.cg.shared.global [s], [g], 8;", "8", "needs 16"},
+        {"cp.async.ca.shared.global [s], [g], 4, 8;", "8", "no larger than the copy's"},
+        {"cp.async.ca.shared.global [s], [g], 4, %d;", "%d", "%d is"},
+        {"cp.async.ca.shared.global [s], [s+4], 4;", "s+4", "s is in .shared"},
+        {"cp.async.bulk.global.shared::cta.bulk_group [g], [s], 24;", "24", "a multiple of 16"},
+        {"cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%d, {0}], [s];", "{0}", "a vector of 2 .s32"},
+        {"cp.async.bulk.tensor.1d.global.shared::cta.bulk_group [%d], [s];", "[%d]", "a tensor map and coordinates"},
+        {"mbarrier.arrive.shared::cluster.b64 %d, [s];", "%d", "gives no state"},
+        {"mbarrier.test_wait.parity.shared.b64 %p, [s], 2;", "2", "from 0 to 1"},
+    };
+    EXPECT_IN_BODY(rows);
+}
+
 Test(errors, syntax) {
     static const Row rows[] = {
         {"mov.u32 %r0, 1\nret;", "\nret", "expected ';' after '1'"},

@@ -45,6 +45,7 @@ def operands_syntax(operands: Sequence[Operand]) -> str:
             return f"{text}{separator}..."
         sign = "{!}" if "not" in operand.flags else "{-}" if "minus" in operand.flags else ""
         name = f"[{operand.name}]" if operand.type == "address" else sign + operand.name
+        name = f"[{name}, coordinates]" if operand.type == "tensor" else name
         text += f"{{{separator}{name}}}" if operand.is_optional else separator + name
     return text
 

@@ -37,6 +37,8 @@ where only some optional operands are given, they are the first ones. TYPE is on
     u32, pred, f16x2...                   that type
     label, targets                        a label; the name of a `.branchtargets` list
     any                                   anything whose names resolve
+    tensor, offsets                       `[map, {x, y}]`; the im2col offsets that go with it
+    extent                                a u32 or a predicate
 
 Which registers and literals suit a type is the checker's rule (vm/module/typing.c), not the table's: a packed or
 alternate type takes a `.b` register of its size, for example, and no literal. The flags are:
@@ -50,6 +52,7 @@ alternate type takes a `.b` register of its size, for example, and no literal. T
     /vector     has as many elements as `.v2`, `.v4` or `.v8` says
     /pack       may be a vector whose elements together make up the type
     /fragment   is a vector of the length that its matrix needs: `a`, `b`, `c` or `d` (vm/isa/matrix.h)
+    /global /shared   an address in that space, and not in the first that the instruction names
     /if=WORD    is there exactly when that modifier is
     /part       may have a selector .b0 to .b3, .h0 or .h1;  /merge: must have one
     /halves     may have a selector .hXY;    /halfmask: may have .h0, .h1 or .h10
@@ -80,10 +83,10 @@ from vocabulary import TYPES
 MAX_OPERANDS = 12
 OPERAND_FLAGS = (
     *("written", "optional", "joined", "not", "minus", "wider", "special", "symbol", "imm", "reg", "sink", "vector"),
-    *("pack", "part", "merge", "halves", "halfmask", "bytes", "bytemask", "fragment"),
+    *("pack", "part", "merge", "halves", "halfmask", "bytes", "bytemask", "fragment", "global", "shared"),
 )
 TYPE_REFERENCES = ("T1", "T2", "T3", "T4")
-UNTYPED_ROLES = ("address", "label", "targets", "any")
+UNTYPED_ROLES = ("address", "label", "targets", "any", "tensor", "offsets", "extent")
 
 
 class TableError(Exception):

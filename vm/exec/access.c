@@ -1,5 +1,6 @@
 #include "vm/exec/access.h"
 
+#include "vm/async/cluster.h"
 #include "vm/exec/fault.h"
 
 #include <inttypes.h>
@@ -108,13 +109,14 @@ typedef struct Attempt {
     uint64_t address;
     uint32_t size;
     Access access;
+    Region window; /* where the space is not global or local */
 } Attempt;
 
 #define ATTEMPT_FORMAT "%u-byte %s %s %#" PRIx64
 #define ATTEMPT_ARGS(attempt) \
     (attempt)->size, space_name((attempt)->space), VERBS[(attempt)->access], (attempt)->address
 
-static const char VERBS[][12] = {"load from", "store to", "atomic on"};
+static const char VERBS[][12] = {"load from", "store to", "atomic on", "copy from"};
 
 static Target refuse(Exec *exec, const Attempt *attempt, FaultKind kind, const char *why, const char *advice) {
     exec_fault(exec, attempt->insn, attempt->lane, kind, ATTEMPT_FORMAT ", %s%s", ATTEMPT_ARGS(attempt), why, advice);
@@ -125,6 +127,14 @@ static Target refuse(Exec *exec, const Attempt *attempt, FaultKind kind, const c
 
 static __attribute__((cold)) Target out_of_bounds(Exec *exec, const Attempt *attempt) {
     char where[WHERE_SIZE];
+    if (attempt->space == SPACE_SHARED && exec->grid->kernel->has_ranked_addresses &&
+        attempt->address - RANK_STRIDE <= INT32_MAX - RANK_STRIDE) {
+        uint32_t rank = (uint32_t)attempt->address >> RANK_SHIFT, count = cluster_block_count(exec->block);
+        snprintf(where, sizeof where, "which belongs to the block of rank %u, in a cluster of %u", rank, count);
+        return refuse(exec, attempt, FAULT_OUT_OF_BOUNDS, where,
+                      rank < count ? "\nanother block's shared memory needs .shared::cluster, or a generic address"
+                                   : "");
+    }
     Neighbour near = find_neighbour(exec, attempt->space, attempt->address);
     bool is_slight = describe(where, &near, attempt->space, attempt->address, attempt->size) <= LENIENT_REACH;
     if (!is_slight || attempt->access != ACCESS_LOAD) {
@@ -146,25 +156,39 @@ static __attribute__((cold)) Target out_of_bounds(Exec *exec, const Attempt *att
     return (Target){.word_pitch = 4, .space = attempt->space};
 }
 
-/* Turns the attempt's space and address into those of the memory that it means. */
-static void find_space(Attempt *attempt) {
-    Space tagged = generic_space(attempt->address);
-    /* A kernel parameter's generic address counts as global too. */
-    if (attempt->space == SPACE_GENERIC || (attempt->space == SPACE_GLOBAL && tagged == SPACE_PARAM)) {
-        attempt->space = tagged;
-        attempt->address -= space_tag(tagged);
+/* Takes the rank out of a shared address, if it is that of a block which the space reaches. */
+static void find_shared(const Exec *exec, Attempt *attempt, bool reaches_cluster) {
+    const Block *owner = exec->block;
+    uint64_t rank = attempt->address >> RANK_SHIFT;
+    if (exec->grid->kernel->has_ranked_addresses &&
+        (reaches_cluster ? rank < cluster_block_count(owner) : rank == owner->rank)) {
+        owner = cluster_block(owner, rank);
+        attempt->address %= RANK_STRIDE;
     }
-    if (attempt->space == SPACE_SHARED_CLUSTER)
-        attempt->space = SPACE_SHARED;
-    if (attempt->space == SPACE_PARAM && attempt->address < PARAM_BASE / 2)
-        attempt->space = SPACE_LOCAL;
+    attempt->window = (Region){SHARED_BASE, exec->grid->shared_size, owner->shared};
 }
 
 void address_resolve(Space *space, uint64_t *address) {
-    Attempt attempt = {.space = *space, .address = *address};
-    find_space(&attempt);
-    *space = attempt.space;
-    *address = attempt.address;
+    Space tagged = generic_space(*address);
+    /* A kernel parameter's generic address counts as global too. */
+    if (*space == SPACE_GENERIC || (*space == SPACE_GLOBAL && tagged == SPACE_PARAM)) {
+        *space = tagged;
+        *address -= space_tag(tagged);
+    }
+    if (*space == SPACE_SHARED_CLUSTER)
+        *space = SPACE_SHARED;
+    if (*space == SPACE_PARAM && *address < PARAM_BASE / 2)
+        *space = SPACE_LOCAL;
+}
+
+/* Turns the attempt's space and address into those of the memory that it means, and finds its window. */
+static void find_space(const Exec *exec, Attempt *attempt) {
+    bool reaches_cluster = attempt->space != SPACE_SHARED;
+    address_resolve(&attempt->space, &attempt->address);
+    if (attempt->space == SPACE_SHARED)
+        find_shared(exec, attempt, reaches_cluster);
+    else
+        attempt->window = exec->windows[attempt->space];
 }
 
 static Region global_region(Exec *exec, const Insn *insn, uint64_t address) {
@@ -179,16 +203,16 @@ static Region global_region(Exec *exec, const Insn *insn, uint64_t address) {
     return *recent;
 }
 
-Target access_resolve(Exec *exec, const Insn *insn, unsigned lane, Space space, uint64_t address, uint32_t size,
-                      Access access) {
+Target access_resolve_run(Exec *exec, const Insn *insn, unsigned lane, Space space, uint64_t address, uint32_t size,
+                          uint32_t align, Access access) {
     Attempt attempt = {insn, lane, space, address, size, access};
-    find_space(&attempt);
+    find_space(exec, &attempt);
     Region region = attempt.space == SPACE_GLOBAL  ? global_region(exec, insn, attempt.address)
                     : attempt.space == SPACE_LOCAL ? (Region){LOCAL_BASE, exec_frame(exec)->local_end}
-                                                   : exec->windows[attempt.space];
-    if (UNLIKELY(attempt.address & (size - 1)) && (attempt.space != SPACE_GLOBAL || region.size)) {
+                                                   : attempt.window;
+    if (UNLIKELY(attempt.address & (align - 1)) && (attempt.space != SPACE_GLOBAL || region.size)) {
         char why[WHERE_SIZE];
-        snprintf(why, sizeof why, "which is not a multiple of %u", size);
+        snprintf(why, sizeof why, "which is not a multiple of %u", align);
         return refuse(exec, &attempt, FAULT_MISALIGNED, why, "");
     }
     if (UNLIKELY(!region_holds(&region, attempt.address, size)))
@@ -206,6 +230,11 @@ Target access_resolve(Exec *exec, const Insn *insn, unsigned lane, Space space, 
                     SPACE_LOCAL};
 }
 
+Target access_resolve(Exec *exec, const Insn *insn, unsigned lane, Space space, uint64_t address, uint32_t size,
+                      Access access) {
+    return access_resolve_run(exec, insn, lane, space, address, size, size, access);
+}
+
 static void copy_words(char *to, size_t to_pitch, const char *from, size_t from_pitch, uint32_t size) {
     if (size <= 4 || to_pitch == from_pitch)
         copy_whole(to, from, size);
@@ -217,21 +246,26 @@ static void copy_words(char *to, size_t to_pitch, const char *from, size_t from_
 /* Of a read that leniency lets pass, the bytes that are in bounds are still real. */
 static void read_leniently(Exec *exec, Space space, uint64_t address, char *to, uint32_t size) {
     Attempt attempt = {.space = space, .address = address};
-    find_space(&attempt);
-    Region region = attempt.space == SPACE_GLOBAL ? memory_find(&exec->grid->machine->memory, attempt.address)
-                                                  : exec->windows[attempt.space];
+    find_space(exec, &attempt);
+    Region region =
+        attempt.space == SPACE_GLOBAL ? memory_find(&exec->grid->machine->memory, attempt.address) : attempt.window;
     memset(to, 0, size);
     if (region_holds(&region, attempt.address, 1))
         memcpy(to, region.host + (attempt.address - region.base), region.base + region.size - attempt.address);
 }
 
-bool access_read(Exec *exec, const Insn *insn, unsigned lane, Space space, uint64_t address, void *to, uint32_t size) {
-    Target target = access_resolve(exec, insn, lane, space, address, size, ACCESS_LOAD);
+bool access_read_run(Exec *exec, const Insn *insn, unsigned lane, Space space, uint64_t address, void *to,
+                     uint32_t size, uint32_t align) {
+    Target target = access_resolve_run(exec, insn, lane, space, address, size, align, ACCESS_LOAD);
     if (target.host)
         copy_words(to, 4, target.host, target.word_pitch, size);
     else if (!target.faulted)
         read_leniently(exec, space, address, to, size);
     return !target.faulted;
+}
+
+bool access_read(Exec *exec, const Insn *insn, unsigned lane, Space space, uint64_t address, void *to, uint32_t size) {
+    return access_read_run(exec, insn, lane, space, address, to, size, size);
 }
 
 bool access_write(Exec *exec, const Insn *insn, unsigned lane, Space space, uint64_t address, const void *from,

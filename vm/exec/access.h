@@ -10,7 +10,7 @@
 enum { ACCESS_BASE, ACCESS_INDEX, ACCESS_VALUES };
 enum { MAX_ACCESS_BYTES = 64, MAX_ACCESS_ELEMENTS = 8 };
 
-typedef enum Access { ACCESS_LOAD, ACCESS_STORE, ACCESS_ATOMIC } Access;
+typedef enum Access { ACCESS_LOAD, ACCESS_STORE, ACCESS_ATOMIC, ACCESS_COPY /* a load that is never lenient */ } Access;
 
 /* Where an access lies in the host's memory. */
 typedef struct Target {
@@ -31,6 +31,11 @@ Target access_resolve(Exec *exec, const Insn *insn, unsigned lane, Space space, 
 bool access_read(Exec *exec, const Insn *insn, unsigned lane, Space space, uint64_t address, void *to, uint32_t size);
 bool access_write(Exec *exec, const Insn *insn, unsigned lane, Space space, uint64_t address, const void *from,
                   uint32_t size);
+/* access_resolve and access_read for any size but 0, at a multiple of a power of two. */
+Target access_resolve_run(Exec *exec, const Insn *insn, unsigned lane, Space space, uint64_t address, uint32_t size,
+                          uint32_t align, Access access);
+bool access_read_run(Exec *exec, const Insn *insn, unsigned lane, Space space, uint64_t address, void *to,
+                     uint32_t size, uint32_t align);
 
 /* The whole of `ld` or `st` for one lane. False after a fault. */
 bool load_lane(Exec *exec, const Insn *insn, unsigned lane);

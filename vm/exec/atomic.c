@@ -6,12 +6,11 @@
 
 enum { LONGEST_POLL_CYCLE = 64, REPEATS_TO_SPIN = 2 };
 
-/* Notes what the first active lane has just read. */
-static void watch_poll(Exec *exec, const Insn *insn) {
+void watch_poll(Exec *exec, const Insn *insn, uint64_t address) {
     const uint64_t mixer = UINT64_C(0x9e3779b97f4a7c15);
     unsigned lane = lanes_first(exec->cursor.active);
     uint64_t seen = (uintptr_t)insn + exec->cursor.active[lane / WARP_SIZE] * mixer + lane;
-    seen = (seen ^ access_address(exec, insn, lane)) * mixer;
+    seen = (seen ^ address) * mixer;
     for (uint32_t i = 0; i < insn->detail->dest_count; i++)
         seen = (seen ^ register_get(exec->cursor.registers, insn->detail->dests[i], lane)) * mixer;
     PollWatch *watch = &exec->path->polls;
@@ -28,6 +27,10 @@ static void watch_poll(Exec *exec, const Insn *insn) {
         exec->block->saw_change = true;
         exec->block->is_stuck = false;
     }
+}
+
+static void watch_access(Exec *exec, const Insn *insn) {
+    watch_poll(exec, insn, access_address(exec, insn, lanes_first(exec->cursor.active)));
 }
 
 const Insn *op_sleep(Cursor *cursor, const Insn *insn) {
@@ -47,7 +50,7 @@ const Insn *op_ordered(Cursor *cursor, const Insn *insn) {
     const Insn *next = insn->detail->inner(cursor, insn);
     atomic_thread_fence(memory_order_acquire);
     if (insn->detail->dest_count && !exec->outcome)
-        watch_poll(exec, insn);
+        watch_access(exec, insn);
     return next;
 }
 
@@ -111,6 +114,18 @@ ALWAYS_INLINE void update_word(const Update *update, Type type, Combine how, voi
     } while ((is_private || value != old) && !word_replace(word, type_size(type), old, value, is_private));
 }
 
+void atomic_reduce(Mods mods, AnyLaneFn *float_lane, char *to, const char *from, size_t size) {
+    Type type = mods.types[0];
+    for (size_t at = 0; at < size; at += type_size(type)) {
+        union {
+            uint32_t narrow;
+            uint64_t wide;
+        } operand = {.wide = 0};
+        memcpy(&operand, from + at, type_size(type));
+        update_word(&(Update){mods, float_lane, &operand}, type, mods.combine, to + at, 1, false);
+    }
+}
+
 static Update update_of(const Cursor *cursor, const Detail *detail, unsigned element, size_t warp) {
     const SlotRef *b = &detail->sources[ACCESS_VALUES + element];
     Update update = {detail->meaning.mods, detail->meaning.lane.lane,
@@ -141,7 +156,7 @@ static bool resolve(Exec *exec, const Insn *insn, unsigned lane, uint32_t size, 
 
 static const Insn *finish(Exec *exec, const Insn *insn) {
     if (insn->detail->dest_count)
-        watch_poll(exec, insn);
+        watch_access(exec, insn);
     return insn + 1;
 }
 

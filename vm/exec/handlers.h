@@ -17,6 +17,10 @@ uint64_t special_value(const Exec *exec, Special special, unsigned element, unsi
 
 /* atomic.c */
 Handler *atomic_handler(Mods mods);
+/* Combines each element of a run with its counterpart, as one step each. */
+void atomic_reduce(Mods mods, AnyLaneFn *float_lane, char *to, const char *from, size_t size);
+/* Notes what the first active lane has just read from an address, and ends the turn if the path is spinning. */
+void watch_poll(Exec *exec, const Insn *insn, uint64_t address);
 Handler op_fence, op_sleep;
 Handler op_ordered; /* runs Detail.inner, a load or a store, with its fences, and watches a load for spinning */
 

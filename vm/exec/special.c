@@ -41,14 +41,18 @@ static uint64_t cycles(const Exec *exec) {
 
 static uint64_t uniform_value(const Exec *exec, Special special, unsigned element) {
     const Grid *grid = exec->grid;
+    Dim3 cluster = grid->cluster_size.x ? grid->cluster_size : (Dim3){1, 1, 1};
     switch (special) {
     case SPECIAL_NTID: return element_of(grid->block_size, element);
-    case SPECIAL_CTAID:
-    case SPECIAL_CLUSTERID: return element_of(exec->block->id, element);
-    case SPECIAL_NCTAID:
-    case SPECIAL_NCLUSTERID: return element_of(grid->size, element);
-    case SPECIAL_CLUSTER_NCTAID:
-    case SPECIAL_CLUSTER_NCTARANK: return element < 3;
+    case SPECIAL_CTAID: return element_of(exec->block->id, element);
+    case SPECIAL_NCTAID: return element_of(grid->size, element);
+    case SPECIAL_IS_EXPLICIT_CLUSTER: return grid->cluster_size.x != 0;
+    case SPECIAL_CLUSTERID: return element_of(dim3_divide(exec->block->id, cluster), element);
+    case SPECIAL_NCLUSTERID: return element_of(dim3_divide(grid->size, cluster), element);
+    case SPECIAL_CLUSTER_CTAID: return element_of(dim3_place(cluster, exec->block->rank), element);
+    case SPECIAL_CLUSTER_NCTAID: return element_of(cluster, element);
+    case SPECIAL_CLUSTER_CTARANK: return exec->block->rank;
+    case SPECIAL_CLUSTER_NCTARANK: return (uint64_t)cluster.x * cluster.y * cluster.z;
     case SPECIAL_NWARPID: return MULTIPROCESSOR_WARPS;
     case SPECIAL_SMID: return exec->block->index % MULTIPROCESSORS;
     case SPECIAL_NSMID: return MULTIPROCESSORS;

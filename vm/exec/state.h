@@ -43,6 +43,8 @@ typedef enum PathState {
     PATH_SPINNING,      /* ready, but it lets the rest of its block run first */
     PATH_AT_BARRIER,    /* `pc` is the barrier */
     PATH_AT_COLLECTIVE, /* `pc` is the collective */
+    PATH_AT_MBARRIER,   /* `pc` is the test, which it executes again when woken */
+    PATH_AT_CLUSTER,    /* likewise, at a `barrier.cluster.wait` */
 } PathState;
 
 /* Finds a path that polls the same places and sees the same values again, by Brent's search for a cycle. */
@@ -63,7 +65,8 @@ typedef struct Path {
 
 typedef struct Group {
     Lanes live, launched;
-    Path *paths; /* the one to run next is the first that is ready */
+    Lanes cluster_arrived, cluster_passing; /* at the cluster's barrier; free to pass a wait for it */
+    Path *paths;                            /* the one to run next is the first that is ready */
     struct Block *block;
     uint32_t first_warp, warp_count;
     Frame *root;
@@ -84,6 +87,8 @@ typedef struct Block {
     struct Block *next;
     uint64_t index;
     Dim3 id;
+    uint32_t rank;           /* in its cluster. It keeps the two for all the blocks that it serves. */
+    struct Cluster *cluster; /* NULL in a launch without clusters */
     uint32_t live_warps;
     uint32_t busy_barriers; /* a bit for each that a lane has reached; the others hold anything */
     uint32_t group_count, current_group;
@@ -133,6 +138,7 @@ typedef struct Grid {
     uint64_t id;
     uint64_t workspace;  /* the global address that a cooperative grid synchronises through, or 0 */
     uint64_t start_time; /* of a seeded launch, in steps */
+    Dim3 cluster_size;   /* zeros in a launch without clusters */
     _Atomic uint32_t lenient_reads;
 } Grid;
 
@@ -231,6 +237,16 @@ static inline uint32_t exec_choose(Exec *exec, uint32_t bound) {
     exec->random ^= exec->random >> 7;
     exec->random ^= exec->random << 17;
     return (uint32_t)((exec->random >> 32) * bound >> 32);
+}
+
+/* The place of the index-th of some things that are laid out x first. */
+static inline Dim3 dim3_place(Dim3 size, uint64_t index) {
+    uint64_t row = index < size.x ? 0 : index / size.x;
+    return (Dim3){(uint32_t)(index - row * size.x), (uint32_t)row % size.y, (uint32_t)row / size.y};
+}
+
+static inline Dim3 dim3_divide(Dim3 a, Dim3 b) {
+    return (Dim3){a.x / b.x, a.y / b.y, a.z / b.z};
 }
 
 /* `lane` counts through the group. */

@@ -53,6 +53,9 @@ typedef enum __attribute__((packed)) Role {
     ROLE_LABEL,
     ROLE_TARGETS,
     ROLE_ANY,
+    ROLE_TENSOR,
+    ROLE_OFFSETS,
+    ROLE_EXTENT,
 } Role;
 
 /* The marks and flags of an operand in the table. */
@@ -79,6 +82,8 @@ typedef enum Takes {
     TAKES_CONDITION = 1 << 19,
     TAKES_LIMITS = 1 << 20,
     TAKES_FRAGMENT = 1 << 21,
+    TAKES_GLOBAL = 1 << 22,
+    TAKES_SHARED = 1 << 23,
 } Takes;
 
 typedef struct FormOperand {

@@ -14,7 +14,7 @@ typedef struct Reach {
     Arena *scratch;
     bool *has_function, *has_variable;
     Indices functions, shared;
-    bool calls_indirectly;
+    bool calls_indirectly, uses_ranks;
 } Reach;
 
 static void reach_function(Reach *reach, uint32_t function) {
@@ -41,6 +41,7 @@ static void reach_address_taken(Reach *reach) {
 }
 
 static void scan_op(Reach *reach, const Op *op) {
+    reach->uses_ranks |= op->mnemonic->form->action == ACTION_MAPA || op->mnemonic->form->action == ACTION_GETCTARANK;
     if (op->mnemonic->form->action == ACTION_CALL && is_callable(reach, &op->operands[1]))
         reach_function(reach, op->operands[1].index);
     else if (op->mnemonic->form->action == ACTION_CALL && !reach->calls_indirectly)
@@ -123,9 +124,12 @@ static Kernel *make_kernel(Program *program, uint32_t root, Arena *scratch) {
     sort(&reach.shared);
 
     Kernel *kernel = ARENA_NEW(&program->arena, Kernel, 1);
-    *kernel =
-        (Kernel){program, &module->functions.items[root], ARENA_NEW(&program->arena, Routine, reach.functions.count),
-                 .routine_count = reach.functions.count, .lower = lower_routine};
+    *kernel = (Kernel){program,
+                       &module->functions.items[root],
+                       ARENA_NEW(&program->arena, Routine, reach.functions.count),
+                       .routine_count = reach.functions.count,
+                       .has_ranked_addresses = reach.uses_ranks,
+                       .lower = lower_routine};
     for (uint32_t i = 0; i < reach.functions.count; i++) {
         const Function *function = &module->functions.items[reach.functions.items[i]];
         kernel->routines[i].function = reach.functions.items[i];

@@ -41,6 +41,19 @@ Address read_address(Translator *translator, const Operand *operand, Space *spac
     return address;
 }
 
+Value read_whole_address(Translator *translator, const Operand *operand, Space space) {
+    Draft *draft = translator->draft;
+    Space actual = space;
+    Address address = read_address(translator, operand, &actual);
+    uint64_t offset = address.offset + (space == SPACE_GENERIC ? space_tag(actual) : 0);
+    Class class = value_class(draft, address.base);
+    if (value_info(draft, address.base)->is_constant)
+        return draft_constant(draft, class, value_info(draft, address.base)->constant + offset);
+    return offset ? add_integer(translator, class == CLASS_64 ? INTEGER_ADD_64 : INTEGER_ADD_32, class, address.base,
+                                draft_constant(draft, class, offset))
+                  : address.base;
+}
+
 static Node access_node(Translator *translator, IrKind kind, const Operand *operand, uint32_t dest_count,
                         uint32_t value_count) {
     Draft *draft = translator->draft;
@@ -106,6 +119,11 @@ void translate_store(Translator *translator) {
     add_node(translator, node);
 }
 
+LaneCode float_combination(Draft *draft, Combine combine, Type type) {
+    const char *opcode = combine == COMBINE_ADD ? "add" : combine == COMBINE_MIN ? "min" : "max";
+    return node_spelled(draft, arena_format(draft->scratch, "%s.%s", opcode, type_name(type)), 2).meaning.lane;
+}
+
 void translate_atomic(Translator *translator) {
     Mods mods = translator->mods;
     const Operand *operands = translator->op->operands,
@@ -118,13 +136,8 @@ void translate_atomic(Translator *translator) {
         read_values(translator, &operands[2], node.sources + ACCESS_VALUES + count);
     if (node.dest_count)
         find_dests(translator, d, &node);
-    if (type_is_float(mods.types[0])) {
-        const char *opcode = mods.combine == COMBINE_ADD ? "add" : mods.combine == COMBINE_MIN ? "min" : "max";
-        node.meaning.lane =
-            node_spelled(translator->draft,
-                         arena_format(translator->draft->scratch, "%s.%s", opcode, type_name(mods.types[0])), 2)
-                .meaning.lane;
-    }
+    if (type_is_float(mods.types[0]))
+        node.meaning.lane = float_combination(translator->draft, mods.combine, mods.types[0]);
     add_node(translator, node);
 }
 
@@ -149,6 +162,10 @@ void translate_isspacep(Translator *translator) {
     Draft *draft = translator->draft;
     const Operand *operands = translator->op->operands;
     Space space = translator->mods.space;
+    if (space == SPACE_SHARED && draft->kernel->has_ranked_addresses) {
+        translate_is_own_shared(translator);
+        return;
+    }
     /* On an H100, a kernel's parameters lie within the global window. */
     uint32_t spaces =
         space == SPACE_GLOBAL ? 1U << SPACE_GLOBAL | 1U << SPACE_PARAM : 1U << generic_space(space_tag(space));

@@ -99,3 +99,11 @@ Node node_spelled(Draft *draft, const char *mnemonic, uint32_t source_count) {
     node.meaning.name = arena_string(draft->arena, mnemonic, strlen(mnemonic));
     return node;
 }
+
+Node node_binary(Draft *draft, const char *mnemonic, Value d, Value a, Value b) {
+    Node node = node_spelled(draft, mnemonic, 2);
+    node.dests[0] = d;
+    node.sources[0] = a;
+    node.sources[1] = b;
+    return node;
+}

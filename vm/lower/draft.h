@@ -96,6 +96,7 @@ Node node_move(Draft *draft, Value to, Value from);
 Node node_integer(Draft *draft, IntegerOp op, Value d, Value a, Value b, Value c);
 /* The computational instruction with that spelling, which must be one that exists. Its operands are NO_VALUE. */
 Node node_spelled(Draft *draft, const char *mnemonic, uint32_t source_count);
+Node node_binary(Draft *draft, const char *mnemonic, Value d, Value a, Value b);
 
 static inline ValueInfo *value_info(const Draft *draft, Value value) {
     return &draft->values.items[value];

@@ -33,6 +33,8 @@ static uint64_t shared_address(const Kernel *kernel, uint32_t index) {
 Address variable_address(Translator *translator, uint32_t index) {
     Draft *draft = translator->draft;
     const Variable *variable = &draft->module->variables.items[index];
+    if (variable->space == SPACE_SHARED && draft->kernel->has_ranked_addresses)
+        return (Address){own_rank_offset(translator), shared_address(draft->kernel, index)};
     if (variable->space == SPACE_SHARED)
         return (Address){draft_constant(draft, CLASS_64, SHARED_BASE),
                          shared_address(draft->kernel, index) - SHARED_BASE};
@@ -79,16 +81,19 @@ static Value read_special(Translator *translator, const Operand *operand) {
 #undef X
     };
     Draft *draft = translator->draft;
-    if (operand->index == SPECIAL_IS_EXPLICIT_CLUSTER)
-        return draft_constant(draft, CLASS_PRED, false);
     Node node = node_new(draft, IR_SPECIAL, 1, 0);
     node.meaning.special.which = (Special)operand->index;
     node.meaning.special.element = (uint8_t)operand->value;
     node.meaning.name = INFO[operand->index].elements == 4
                             ? arena_format(draft->arena, "%s.%c", INFO[operand->index].name, "xyzw"[operand->value])
                             : INFO[operand->index].name;
-    node.dests[0] = draft_temporary(draft, type_class(INFO[operand->index].type));
-    return add_helper(translator, node);
+    bool is_predicate = INFO[operand->index].type == TYPE_PRED;
+    node.dests[0] = draft_temporary(draft, is_predicate ? CLASS_32 : type_class(INFO[operand->index].type));
+    Value value = add_helper(translator, node);
+    if (!is_predicate)
+        return value;
+    return add_helper(translator, node_binary(draft, "setp.ne.u32", draft_temporary(draft, CLASS_PRED), value,
+                                              draft_constant(draft, CLASS_32, 0)));
 }
 
 static Value read_in_own_class(Translator *translator, const Operand *operand, Class wanted) {

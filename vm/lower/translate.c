@@ -97,6 +97,20 @@ static void translate_action(Translator *translator, Action action) {
     case ACTION_LDMATRIX:
     case ACTION_STMATRIX: translate_matrix_transfer(translator); break;
     case ACTION_MOVMATRIX: translate_movmatrix(translator); break;
+    case ACTION_COPY:
+    case ACTION_BULK_COPY:
+    case ACTION_TENSOR_COPY:
+    case ACTION_STORE_ASYNC:
+    case ACTION_MAP_REPLACE:
+    case ACTION_MAP_COPY:
+    case ACTION_MBARRIER_INIT:
+    case ACTION_MBARRIER_ARRIVE:
+    case ACTION_MBARRIER_EXPECT:
+    case ACTION_MBARRIER_TEST:
+    case ACTION_MBARRIER_PENDING:
+    case ACTION_CLUSTER_BARRIER: translate_async(translator); break;
+    case ACTION_MAPA: translate_mapa(translator); break;
+    case ACTION_GETCTARANK: translate_getctarank(translator); break;
     case ACTION_CALL: translate_call(translator); break;
     case ACTION_RETURN: translate_return(translator); break;
     case ACTION_BRANCH_INDEXED: translate_switch(translator); break;

@@ -57,7 +57,18 @@ typedef struct Parts {
 /* A sink is repeated `count` times. */
 Parts parts_of(const Operand *operand, uint32_t count);
 
+/* accesses.c */
+/* An address with its offset added, as an instruction that names a state space needs it. */
+Value read_whole_address(Translator *translator, const Operand *operand, Space space);
+/* What an atomic or a reduction does to two floats. */
+LaneCode float_combination(Draft *draft, Combine combine, Type type);
+
+/* ranks.c: what the block's rank adds to its shared addresses. */
+Value own_rank_offset(Translator *translator);
+
 /* One file for each family. */
+void translate_async(Translator *translator), translate_mapa(Translator *translator);
+void translate_getctarank(Translator *translator), translate_is_own_shared(Translator *translator);
 void translate_computation(Translator *translator), translate_move(Translator *translator);
 void translate_load(Translator *translator), translate_store(Translator *translator);
 void translate_atomic(Translator *translator), translate_cvta(Translator *translator);

@@ -1,6 +1,8 @@
 /* address.h: what the numbers that kernels use as addresses mean.
  * - A generic address carries its state space in the bits from TAG_SHIFT up, and that space's own address below.
  *   Global memory has the tag zero.
+ * - In a kernel that can name other blocks' shared memory, a shared address has its block's rank in RANK_BITS, as on
+ *   an H100. In any other, those bits are zero.
  * - No space starts at zero, so a null pointer is out of bounds everywhere.
  * - A function's parameters live in local memory, and a kernel's lie above all of that, so a `.param` address says
  *   which it is. */
@@ -21,6 +23,9 @@ enum {
     /* What registers, shared memory and local memory hold before they are written. Global memory holds zeros. */
     UNWRITTEN_BYTE = 0xcd,
 };
+
+enum { RANK_SHIFT = 24, RANK_STRIDE = 1 << RANK_SHIFT };
+#define RANK_BITS (UINT32_MAX >> RANK_SHIFT << RANK_SHIFT)
 
 #define UNWRITTEN_BITS (UINT64_MAX / 0xff * UNWRITTEN_BYTE)
 

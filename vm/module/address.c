@@ -12,14 +12,14 @@ static bool space_reaches(Space named, Space actual) {
     return named == actual || (named == SPACE_SHARED_CLUSTER && actual == SPACE_SHARED);
 }
 
-static bool check_space(Checker *checker, const Node *name, const Variable *variable) {
+static bool check_space(Checker *checker, const Node *name, const Variable *variable, Space space) {
     const Mnemonic *mnemonic = checker->op->mnemonic;
     if (!checks_spaces(checker))
         return true;
     if (type_kind(variable->type) == KIND_OPAQUE)
         ERROR(checker, name->span, "%s is a .%s, which %s cannot reach", variable->name, type_name(variable->type),
               mnemonic->text);
-    else if (!space_reaches(mnemonic->mods.space, variable->space))
+    else if (!space_reaches(space, variable->space))
         ERROR(checker, name->span, "%s is in .%s, so %s cannot reach it", variable->name, space_name(variable->space),
               mnemonic->text);
     else
@@ -65,17 +65,16 @@ static bool read_offset(Checker *checker, const Node *node, const Symbol *variab
     return false;
 }
 
-static Operand read_variable_base(Checker *checker, const Node *node, const Symbol *symbol) {
+static Operand read_variable_base(Checker *checker, const Node *node, const Symbol *symbol, Space space) {
     const Variable *variable = &checker->module->variables.items[symbol->index];
     Operand operand = {.kind = OPERAND_VARIABLE, .type = TYPE_U64, .index = symbol->index};
-    bool is_sound = check_space(checker, node, variable) &&
+    bool is_sound = check_space(checker, node, variable, space) &&
                     (variable->space != SPACE_PARAM || check_parameter_access(checker, node, symbol)) &&
                     read_offset(checker, node, symbol, &operand.value);
     return is_sound ? operand : FAULTY;
 }
 
-static Operand read_register_base(Checker *checker, const Node *node, const Symbol *symbol) {
-    Space space = checker->op->mnemonic->mods.space;
+static Operand read_register_base(Checker *checker, const Node *node, const Symbol *symbol, Space space) {
     unsigned bits = type_bits(symbol->type);
     bool needs_64_bits = checks_spaces(checker) && (space == SPACE_GLOBAL || space == SPACE_GENERIC);
     Type type = bits == 64 || needs_64_bits ? TYPE_U64 : bits == 16 ? TYPE_U16 : TYPE_U32;
@@ -85,9 +84,9 @@ static Operand read_register_base(Checker *checker, const Node *node, const Symb
     return operand;
 }
 
-static Operand read_base(Checker *checker, const Node *node) {
+static Operand read_base(Checker *checker, const Node *node, Space space) {
     if (node_is_constant(node)) {
-        if (!node_is_integer(node) || checker->op->mnemonic->mods.space != SPACE_LOCAL)
+        if (!node_is_integer(node) || space != SPACE_LOCAL)
             return operand_reject(checker, node, "a register or a variable as the address", NULL);
         return (Operand){.kind = OPERAND_IMMEDIATE, .type = TYPE_U64, .value = node->value};
     }
@@ -98,21 +97,25 @@ static Operand read_base(Checker *checker, const Node *node) {
         return FAULTY;
     }
     if (symbol->kind == SYMBOL_REGISTER && node->kind != NODE_ELEMENT)
-        return read_register_base(checker, node, symbol);
+        return read_register_base(checker, node, symbol, space);
     if (symbol->kind == SYMBOL_VARIABLE && binding->base == binding)
-        return read_variable_base(checker, node, symbol);
+        return read_variable_base(checker, node, symbol, space);
     if (node->kind == NODE_ELEMENT)
         return operand_reject(checker, node, "an address such as [base+4]", NULL);
     return operand_reject(checker, node, "a register or a variable as the address", symbol_describe(checker, symbol));
 }
 
-Operand address_read(Checker *checker, const Node *node) {
+Operand address_read_base(Checker *checker, const Node *node, Space space) {
+    Operand operand = read_base(checker, node, space);
+    operand.is_address = true;
+    return operand;
+}
+
+Operand address_read(Checker *checker, const Node *node, Space space) {
     bool is_bracketed = node->kind == NODE_ADDRESS && node->descendants == 1;
     if (!is_bracketed && node->kind != NODE_ELEMENT)
         return operand_reject(checker, node, "an address in brackets, such as [base+4],", NULL);
-    Operand operand = read_base(checker, is_bracketed ? node + 1 : node);
-    operand.is_address = true;
-    return operand;
+    return address_read_base(checker, is_bracketed ? node + 1 : node, space);
 }
 
 Operand address_take(Checker *checker, const Node *node, const Symbol *symbol, Type type) {
@@ -130,7 +133,7 @@ Operand address_take(Checker *checker, const Node *node, const Symbol *symbol, T
         ERROR(checker, node->span, "%s belongs to a call, so its address cannot be taken", variable->name);
         return FAULTY;
     }
-    if (is_cvta && !check_space(checker, node, variable))
+    if (is_cvta && !check_space(checker, node, variable, checker->op->mnemonic->mods.space))
         return FAULTY;
     return read_offset(checker, node, symbol, &operand.value) ? operand : FAULTY;
 }

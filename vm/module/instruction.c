@@ -62,9 +62,18 @@ static Operand read_value(Checker *checker, const Node *node, const FormOperand 
     return operand_read_scalar(checker, node, want);
 }
 
+static Space space_of(const Checker *checker, const FormOperand *address) {
+    if (address->flags & (TAKES_GLOBAL | TAKES_SHARED))
+        return address->flags & TAKES_GLOBAL ? SPACE_GLOBAL : SPACE_SHARED;
+    return checker->op->mnemonic->mods.space;
+}
+
 static Operand read_operand(Checker *checker, const Node *node, const FormOperand *wanted, Type type) {
     switch (wanted->role) {
-    case ROLE_ADDRESS: return address_read(checker, node);
+    case ROLE_ADDRESS: return address_read(checker, node, space_of(checker, wanted));
+    case ROLE_TENSOR: return async_read_tensor(checker, node);
+    case ROLE_OFFSETS: return async_read_offsets(checker, node);
+    case ROLE_EXTENT: return async_read_extent(checker, node);
     case ROLE_LABEL: return read_label(checker, node, SYMBOL_LABEL);
     case ROLE_TARGETS: return read_label(checker, node, SYMBOL_BRANCH_TARGETS);
     case ROLE_ANY:
@@ -120,8 +129,12 @@ static void check_wgmma(Checker *checker, const Operand *operands, const Node *f
 static void check_combination(Checker *checker, const Operand *operands, const Node *first) {
     const Mnemonic *mnemonic = checker->op->mnemonic;
     Action action = mnemonic->form->action;
-    if (action == ACTION_MOVE && !mnemonic->mods.vector && is_pack(&operands[0], first) &&
-        is_pack(&operands[1], node_of(first, operands, 1))) {
+    unsigned faulty = 0;
+    const char *expected = async_find_fault(mnemonic, operands, &faulty);
+    if (expected) {
+        operand_reject(checker, node_of(first, operands, faulty), expected, NULL);
+    } else if (action == ACTION_MOVE && !mnemonic->mods.vector && is_pack(&operands[0], first) &&
+               is_pack(&operands[1], node_of(first, operands, 1))) {
         operand_reject(checker, node_of(first, operands, 1), "one value to unpack", NULL);
     } else if (action == ACTION_BARRIER || action == ACTION_BARRIER_REDUCE) {
         unsigned count = action == ACTION_BARRIER ? 1 : 2;

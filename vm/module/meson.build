@@ -1,5 +1,5 @@
 module_lib = static_library('module',
-  'address.c', 'body.c', 'call.c', 'declaration.c', 'directive.c', 'fragment.c', 'function.c', 'header.c',
+  'address.c', 'async.c', 'body.c', 'call.c', 'declaration.c', 'directive.c', 'fragment.c', 'function.c', 'header.c',
   'initializer.c', 'instruction.c', 'lines.c', 'linking.c', 'mismatch.c', 'mnemonic.c', 'module.c', 'operand.c',
   'scope.c', 'special.c', 'typing.c', 'variable.c', 'vector.c',
   dependencies: [grammar_dep, isa_dep, libm], pic: true,

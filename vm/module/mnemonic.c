@@ -147,3 +147,11 @@ const Spelling *mnemonic_match(Checker *checker, const Node *instruction, uint32
         spelling = spelling->next;
     return spelling ? spelling : match_anew(checker, instruction, operand_count);
 }
+
+bool mnemonic_has(const Mnemonic *mnemonic, const char *word) {
+    size_t length = strlen(word);
+    for (const char *dot = strchr(mnemonic->text, '.'); dot; dot = strchr(dot + 1, '.'))
+        if (strncmp(dot + 1, word, length) == 0 && (dot[length + 1] == '.' || dot[length + 1] == '\0'))
+            return true;
+    return false;
+}

@@ -19,6 +19,9 @@ typedef struct Mnemonic {
     Mods mods;
 } Mnemonic;
 
+/* Whether a modifier, given without its dot, was written. */
+bool mnemonic_has(const Mnemonic *mnemonic, const char *word);
+
 typedef enum __attribute__((packed)) OperandKind {
     OPERAND_ABSENT,    /* an optional operand that was left out */
     OPERAND_SINK,      /* `_` */

@@ -41,10 +41,21 @@ Operand fragment_read(Checker *checker, const Node *node, const FormOperand *wan
 
 /* address.c */
 
-/* `[base+offset]` or `array[index]`. */
-Operand address_read(Checker *checker, const Node *node);
+/* `[base+offset]` or `array[index]`, in a state space. */
+Operand address_read(Checker *checker, const Node *node, Space space);
+/* The same, without the brackets. */
+Operand address_read_base(Checker *checker, const Node *node, Space space);
 /* The address of a variable or function as a value: `name`, `name+offset` or `array[index]`. */
 Operand address_take(Checker *checker, const Node *node, const Symbol *symbol, Type type);
+
+/* async.c */
+
+/* `[map, {x, y}]`, as a vector of the map's address and the vector of coordinates. */
+Operand async_read_tensor(Checker *checker, const Node *node);
+Operand async_read_offsets(Checker *checker, const Node *node);
+Operand async_read_extent(Checker *checker, const Node *node);
+/* What the operand at `*index` should have been, given the others; or NULL if all is well. */
+const char *async_find_fault(const Mnemonic *mnemonic, const Operand *operands, unsigned *index);
 
 /* call.c */
 

@@ -128,7 +128,7 @@ Operand vector_read_any(Checker *checker, const Node *node, uint32_t flags) {
         return read_any_name(checker, node, flags);
     uint32_t count = node_child_count(node);
     if (node->kind == NODE_ADDRESS && count == 1)
-        return address_read(checker, node);
+        return address_read(checker, node, checker->op->mnemonic->mods.space);
     Operand *items = ARENA_NEW(checker->arena, Operand, count), *item = items;
     EACH_CHILD (element, node) {
         *item = vector_read_any(checker, element, flags);

@@ -10,6 +10,7 @@ enum { PATIENCE = 1 << 22, YIELD_COST = 16 };
 
 static void start_group(Exec *exec, Group *group, const Insn *pc) {
     group->live = group->launched;
+    group->cluster_arrived = group->cluster_passing = (Lanes){0};
     group->local_filled = 0;
     group->paths = NULL;
     group->root->bottom = join_new(exec, group->live, NULL, NULL, group->root);
@@ -30,6 +31,8 @@ Block *block_new(Exec *exec, const Code *code) {
     const Grid *grid = exec->grid;
     uint32_t warps = (grid->block_threads + WARP_SIZE - 1) / WARP_SIZE, most = machine_group_warps(grid->machine);
     Block *block = store_alloc(exec->store, sizeof *block);
+    block->rank = 0;
+    block->cluster = NULL;
     block->group_count = (warps + most - 1) / most;
     block->groups = store_alloc(exec->store, block->group_count * sizeof(Group));
     block->shared = store_alloc(exec->store, grid->shared_size + 1);

@@ -1,5 +1,7 @@
 #include "vm/sched/report.h"
 
+#include "vm/async/cluster.h"
+#include "vm/async/mbarrier.h"
 #include "vm/exec/collective.h"
 #include "vm/exec/fault.h"
 #include "vm/exec/paths.h"
@@ -65,6 +67,11 @@ static void write_path(const WarpView *view, const Path *path) {
         fprintf(view->out, "at a collective with mask 0x%08x, waiting for ", mask);
         write_set(view->out, "lane", absent ? absent : mask & ~LANE_BIT[lane % WARP_SIZE]);
         fputs(" to come with the same mask", view->out);
+    } else if (path->state == PATH_AT_MBARRIER) {
+        mbarrier_write_wait(view->out, view->group->block, path,
+                            view->warp * WARP_SIZE + (unsigned)__builtin_ctz(lanes));
+    } else if (path->state == PATH_AT_CLUSTER) {
+        cluster_write_wait(view->out, view->group->block);
     } else if (view->is_lockstep && path != view->group->paths) {
         fputs("waiting for their side of a branch to run", view->out);
     } else {
