@@ -40,6 +40,6 @@ vm_lib = static_library('vm',
   'link/kernel.c', 'link/program.c',
   'observe/echo.c', 'observe/footprint.c', 'observe/history.c', 'observe/journal.c', 'observe/timeline.c',
   'observe/wordmap.c',
-  'sched/block.c', 'sched/pool.c', 'sched/report.c', 'sched/spin.c', 'sched/spin_run.c', 'sched/worker.c',
+  'sched/block.c', 'sched/clusters.c', 'sched/pool.c', 'sched/report.c', 'sched/spin.c', 'sched/spin_run.c', 'sched/worker.c',
   link_whole: hot_libs, dependencies: [module_dep, lanes_dep, threads], pic: true)
 vm_dep = declare_dependency(link_with: vm_lib, dependencies: [module_dep, lanes_dep, threads])

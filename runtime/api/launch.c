@@ -48,24 +48,54 @@ static ptxvm_error *check_request(const ptxvm_launch *launch) {
     return check_shape(launch);
 }
 
+/* Zeros if the launch has no clusters. */
+static ptxvm_dim3 cluster_shape(const ptxvm_launch *launch, const Function *function) {
+    const uint32_t *required = function->reqnctapercluster;
+    bool is_given = launch->cluster.x || launch->cluster.y || launch->cluster.z;
+    return is_given ? launch->cluster : (ptxvm_dim3){required[0], required[1], required[2]};
+}
+
+static ptxvm_error *check_cluster(const ptxvm_launch *launch, const Function *function) {
+    const uint32_t *required = function->reqnctapercluster;
+    ptxvm_dim3 grid = launch->grid, cluster = cluster_shape(launch, function);
+    uint32_t most = launch->allows_large_cluster ? MAX_CLUSTER_BLOCKS : PORTABLE_CLUSTER_BLOCKS;
+    if (!cluster.x && !cluster.y && !cluster.z)
+        return function->explicit_cluster
+                   ? error_new(PTXVM_INVALID_CLUSTER, "%s has .explicitcluster, so its launch needs a cluster shape",
+                               function->name)
+                   : NULL;
+    if (cluster.x > most || cluster.y > most || cluster.z > most || !volume(cluster) || volume(cluster) > most)
+        return error_new(PTXVM_INVALID_CLUSTER, "a cluster of " DIM3 " blocks: it must have 1 to %u in all",
+                         DIM3_OF(cluster), most);
+    if (required[0] && (cluster.x != required[0] || cluster.y != required[1] || cluster.z != required[2]))
+        return error_new(PTXVM_INVALID_CLUSTER,
+                         "a cluster of " DIM3 " blocks, but the .reqnctapercluster of %s asks for " DIM3,
+                         DIM3_OF(cluster), function->name, required[0], required[1], required[2]);
+    if (function->maxclusterrank && volume(cluster) > function->maxclusterrank)
+        return error_new(PTXVM_INVALID_CLUSTER,
+                         "a cluster of %" PRIu64 " blocks, but the .maxclusterrank of %s allows %u", volume(cluster),
+                         function->name, function->maxclusterrank);
+    if (grid.x % cluster.x || grid.y % cluster.y || grid.z % cluster.z)
+        return error_new(PTXVM_INVALID_CLUSTER, "a grid of " DIM3 " blocks is not a whole number of clusters of " DIM3,
+                         DIM3_OF(grid), DIM3_OF(cluster));
+    return NULL;
+}
+
 static ptxvm_error *check_resources(const ptxvm_launch *launch, const Kernel *kernel, const Code *code) {
     const Function *function = kernel->function;
     uint64_t shared = kernel_static_shared_size(kernel) + launch->shared_size;
-    const uint32_t *cluster = function->reqnctapercluster;
     if (shared > MAX_SHARED_BYTES)
         return error_new(PTXVM_INVALID_LAUNCH, "%s needs %" PRIu64 " bytes of shared memory, and a block may have %d",
                          function->name, shared, MAX_SHARED_BYTES);
     if (code->local_size > LOCAL_LIMIT)
         return error_new(PTXVM_INVALID_LAUNCH, "%s needs more than the %d KB of local memory that a thread may have",
                          function->name, LOCAL_LIMIT >> 10);
-    if (function->explicit_cluster || cluster[0])
-        return error_new(PTXVM_UNSUPPORTED, "%s runs in clusters, which ptxvm does not support yet", function->name);
     uint64_t resident = resident_block_limit((uint32_t)volume(launch->block), shared);
     if (launch->cooperative && volume(launch->grid) > resident)
         return error_new(PTXVM_TOO_LARGE_TO_COOPERATE,
                          "a cooperative grid of %" PRIu64 " blocks, but only %" PRIu64 " of this shape fit at once",
                          volume(launch->grid), resident);
-    return NULL;
+    return check_cluster(launch, function);
 }
 
 static void pack_arguments(const ptxvm_launch *launch, char *packed) {
@@ -96,10 +126,12 @@ ptxvm_error *launch_check(const ptxvm_launch *request, Launch *launch) {
     launch->code = kernel ? routine_code(kernel, kernel->root) : NULL;
     if (!launch->code)
         return error_out_of_host_memory();
+    ptxvm_dim3 cluster = cluster_shape(request, kernel->function);
     launch->grid = (Grid){.machine = &device->machine,
                           .kernel = kernel,
                           .size = {DIM3_OF(request->grid)},
                           .block_size = {DIM3_OF(request->block)},
+                          .cluster_size = {DIM3_OF(cluster)},
                           .block_count = volume(request->grid),
                           .block_threads = (uint32_t)volume(request->block),
                           .dynamic_shared_size = request->shared_size,

@@ -6,6 +6,7 @@
 #include "vm/module/special.h"
 #include "vm/observe/footprint.h"
 #include "vm/sched/block.h"
+#include "vm/sched/clusters.h"
 
 #include <stdio.h>
 
@@ -83,7 +84,9 @@ const char *ptxvm_session_read_special(const ptxvm_session *session, ptxvm_warp 
     Exec exec;
     exec.grid = session->timeline.worker.exec.grid;
     exec.steps = ptxvm_session_position(session);
-    exec.block = &(Block){.index = warp.block, .id = block_id(exec.grid, warp.block)};
+    exec.block = &(Block){.index = warp.block,
+                          .id = block_id(exec.grid, warp.block),
+                          .rank = (uint32_t)(ordinal_of_block(exec.grid, warp.block) % blocks_per_cluster(exec.grid))};
     exec.group = &(Group){.block = exec.block, .first_warp = warp.index, .warp_count = 1};
     for (unsigned lane = 0; lane < WARP_SIZE; lane++)
         values[lane] = low_bits(special_value(&exec, found.special, found.number, lane), type_bits(found.type));

@@ -4,7 +4,7 @@
 #include "runtime/cuda/output.h"
 
 enum { LAST_DEFAULT_STREAM = 2 }; /* 0, 1 and 2 are the null, legacy and per-thread streams */
-enum { FIRST_CLUSTER_ATTRIBUTE = 11, LAST_CLUSTER_ATTRIBUTE = 15 };
+enum { LAST_CLUSTER_POLICY = 2 };
 
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
     CUDA_TRY(context_check());
@@ -18,9 +18,19 @@ CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute,
         return CUDA_SUCCESS;
     case CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: /* a hint, in percent */
         return value >= -1 && value <= 100 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH:
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT:
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH:
+        if (value < 0)
+            return CUDA_ERROR_INVALID_VALUE;
+        function->cluster[attribute - CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH] = (uint32_t)value;
+        return CUDA_SUCCESS;
+    case CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED:
+        function->allows_large_cluster = value != 0;
+        return CUDA_SUCCESS;
+    case CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE: /* a hint */
+        return value >= 0 && value <= LAST_CLUSTER_POLICY ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
     }
-    if ((int)attribute >= FIRST_CLUSTER_ATTRIBUTE && (int)attribute <= LAST_CLUSTER_ATTRIBUTE)
-        return result_unsupported("cluster attributes");
     return CUDA_ERROR_INVALID_VALUE;
 }
 
@@ -46,6 +56,9 @@ static CUresult launch_run(const Function *function, ptxvm_launch *launch, CUstr
         return CUDA_ERROR_INVALID_HANDLE;
     launch->size = sizeof *launch;
     launch->kernel = function->kernel;
+    launch->allows_large_cluster = function->allows_large_cluster;
+    if (!launch->cluster.x)
+        launch->cluster = (ptxvm_dim3){function->cluster[0], function->cluster[1], function->cluster[2]};
     if (extra)
         CUDA_TRY(extra_read(extra, launch));
     if (launch->kernel->parameter_count > 0 && !launch->arguments && !launch->packed_arguments)
@@ -71,6 +84,33 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
                            .shared_size = shared_size,
                            .arguments = (const void *const *)arguments};
     return launch_run(function, &launch, stream, extra);
+}
+
+static CUresult attribute_read(const CUlaunchAttribute *attribute, ptxvm_launch *launch) {
+    const unsigned *value = attribute->value;
+    switch (attribute->id) {
+    case CU_LAUNCH_ATTRIBUTE_COOPERATIVE: launch->cooperative = value[0] != 0; return CUDA_SUCCESS;
+    case CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION:
+        launch->cluster = (ptxvm_dim3){value[0], value[1], value[2]};
+        return value[0] || (!value[1] && !value[2]) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CLUSTER_SIZE;
+    case CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT:
+    case CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT:
+    case CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE:
+        return result_unsupported("launch attributes for events and graphs");
+    default: return CUDA_SUCCESS;
+    }
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **arguments, void **extra) {
+    if (!config || (config->attribute_count && !config->attributes))
+        return CUDA_ERROR_INVALID_VALUE;
+    ptxvm_launch launch = {.grid = {config->grid[0], config->grid[1], config->grid[2]},
+                           .block = {config->block[0], config->block[1], config->block[2]},
+                           .shared_size = config->shared_size,
+                           .arguments = (const void *const *)arguments};
+    for (unsigned i = 0; i < config->attribute_count; i++)
+        CUDA_TRY(attribute_read(&config->attributes[i], &launch));
+    return launch_run(function, &launch, config->stream, extra);
 }
 
 CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,

@@ -9,6 +9,8 @@ typedef struct Function {
     const ptxvm_function *kernel;
     uint32_t static_shared_size;
     _Atomic uint32_t dynamic_shared_limit;
+    _Atomic uint32_t cluster[3]; /* zeros until cuFuncSetAttribute requires a shape */
+    _Atomic bool allows_large_cluster;
 } Function;
 
 typedef struct Module {

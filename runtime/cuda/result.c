@@ -59,6 +59,7 @@ static CUresult result_of_error(const ptxvm_error *error) {
     case PTXVM_OUT_OF_MEMORY: return CUDA_ERROR_OUT_OF_MEMORY;
     case PTXVM_UNSUPPORTED: return CUDA_ERROR_NOT_SUPPORTED;
     case PTXVM_TOO_LARGE_TO_COOPERATE: return CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE;
+    case PTXVM_INVALID_CLUSTER: return CUDA_ERROR_INVALID_CLUSTER_SIZE;
     case PTXVM_FAULT: return result_of_fault(error->fault->kind);
     }
     return CUDA_ERROR_UNKNOWN;

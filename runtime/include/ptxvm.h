@@ -40,7 +40,8 @@ typedef enum ptxvm_status {
     PTXVM_UNSUPPORTED,
     PTXVM_INVALID_LAUNCH,         /* a shape or size that the device or the kernel refuses; nothing ran */
     PTXVM_TOO_LARGE_TO_COOPERATE, /* a cooperative grid whose blocks cannot all be resident */
-    PTXVM_FAULT                   /* the kernel ran and failed */
+    PTXVM_FAULT,                  /* the kernel ran and failed */
+    PTXVM_INVALID_CLUSTER         /* a cluster shape that the device, the kernel or the grid refuses; nothing ran */
 } ptxvm_status;
 
 typedef enum ptxvm_severity { PTXVM_SEVERITY_ERROR, PTXVM_SEVERITY_WARNING, PTXVM_SEVERITY_NOTE } ptxvm_severity;
@@ -253,6 +254,8 @@ typedef struct ptxvm_launch {
     const void *packed_arguments; /* all of them, parameter_size bytes */
     ptxvm_progress_fn *progress;  /* may be NULL */
     void *progress_context;
+    ptxvm_dim3 cluster;        /* in blocks; zeros leave it to the kernel's .reqnctapercluster, if it has one */
+    bool allows_large_cluster; /* of up to 16 blocks, where 8 is the portable limit */
 } ptxvm_launch;
 
 /* Runs a kernel to its end. The calling thread takes part in the work. */

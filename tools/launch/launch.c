@@ -16,6 +16,7 @@ const OptionGroup launch_options = {
         {"kernel", "NAME", "the kernel or .func, by its PTX or plain C++ name", 'k'},
         {"grid", "X[,Y[,Z]]", "blocks in the grid; by default, 1"},
         {"block", "X[,Y[,Z]]", "threads in a block; by default, .reqntid or 32"},
+        {"cluster", "X[,Y[,Z]]", "blocks in a cluster; by default, .reqnctapercluster or no clusters"},
         {"shared", "BYTES", "dynamic shared memory"},
         {"cooperative", NULL, "keep all blocks resident, so that the grid can synchronise"},
         {"var", "NAME=VALUE", "set a module variable to a number, a buffer or a struct"},
@@ -47,12 +48,14 @@ static bool launch_read_shape(Task *task, Launch *launch) {
     request->grid = (ptxvm_dim3){1, 1, 1};
     request->block = request->kernel->reqntid.x ? request->kernel->reqntid : (ptxvm_dim3){DEFAULT_BLOCK_SIZE, 1, 1};
     request->cooperative = command_line_get(&launch->line, "cooperative") != NULL;
+    request->allows_large_cluster = true;
     const char *shared = command_line_get(&launch->line, "shared");
     uint64_t shared_size = 0;
     if (shared && !count_parse(task, shared, UINT32_MAX, &shared_size))
         return task_blame(task, "--shared");
     request->shared_size = (uint32_t)shared_size;
     return dimensions_read(task, &launch->line, "grid", 1, &request->grid) &&
+           dimensions_read(task, &launch->line, "cluster", 1, &request->cluster) &&
            dimensions_read(task, &launch->line, "block", 1, &request->block);
 }
 

@@ -100,6 +100,7 @@ static Status status_of_error(const ptxvm_error *error) {
     switch (error->status) {
     case PTXVM_INVALID_ARGUMENT:
     case PTXVM_INVALID_LAUNCH:
+    case PTXVM_INVALID_CLUSTER:
     case PTXVM_TOO_LARGE_TO_COOPERATE: return STATUS_USAGE;
     case PTXVM_FAULT: return STATUS_FAULT;
     default: return STATUS_REJECTED;

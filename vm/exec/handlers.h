@@ -5,7 +5,7 @@
 
 /* compute.c */
 Handler op_compute_by_lane;
-Handler op_rounded; /* runs Detail.inner with the host in the instruction's rounding mode */
+Handler op_rounded;                  /* runs Detail.inner with the host in the instruction's rounding mode */
 void host_set_rounding(Round round); /* which must be ROUND_RN again before the handler returns */
 
 /* special.c */

@@ -1,5 +1,6 @@
 #include "vm/exec/peek.h"
 
+#include "vm/async/cluster.h"
 #include "vm/exec/access.h"
 
 static bool lanes_have(const Lanes *lanes, unsigned lane) {
@@ -41,8 +42,13 @@ bool peek_memory(const Exec *exec, const Group *group, unsigned lane, Space spac
     if (space == SPACE_LOCAL)
         return group && peek_local(group, lane, address, to, size);
     Region window = exec->windows[space];
-    if (space == SPACE_SHARED)
-        window.host = group ? group->block->shared : NULL;
+    if (space == SPACE_SHARED) { /* an address with no rank means the group's own block */
+        uint64_t rank = address >> RANK_SHIFT;
+        if (!group || rank >= cluster_block_count(group->block))
+            return false;
+        const Block *owner = rank ? cluster_block(group->block, rank) : group->block;
+        window = (Region){SHARED_BASE + rank * RANK_STRIDE, window.size, owner->shared};
+    }
     if (!window.host || !region_holds(&window, address, size))
         return false;
     memcpy(to, window.host + (address - window.base), size);

@@ -1,5 +1,6 @@
 #include "vm/sched/block.h"
 
+#include "vm/async/cluster.h"
 #include "vm/exec/handlers.h"
 #include "vm/exec/level.h"
 #include "vm/exec/paths.h"
@@ -27,12 +28,12 @@ static void set_up_group(Exec *exec, Group *group) {
         insn = insn->run(&exec->cursor, insn);
 }
 
-Block *block_new(Exec *exec, const Code *code) {
+Block *block_new(Exec *exec, const Code *code, Cluster *cluster, uint32_t rank) {
     const Grid *grid = exec->grid;
     uint32_t warps = (grid->block_threads + WARP_SIZE - 1) / WARP_SIZE, most = machine_group_warps(grid->machine);
     Block *block = store_alloc(exec->store, sizeof *block);
-    block->rank = 0;
-    block->cluster = NULL;
+    block->rank = rank;
+    block->cluster = cluster;
     block->group_count = (warps + most - 1) / most;
     block->groups = store_alloc(exec->store, block->group_count * sizeof(Group));
     block->shared = store_alloc(exec->store, grid->shared_size + 1);
@@ -141,7 +142,7 @@ bool block_wake_spinners(Block *block) {
 static BlockState get_unstuck(Exec *exec, Block *block) {
     bool has_spinners = block_wake_spinners(block), saw_change = block->saw_change;
     block->saw_change = false;
-    if ((has_spinners && saw_change) || release_joins(exec, block))
+    if (cluster_barrier_open(exec) || (has_spinners && saw_change) || release_joins(exec, block))
         return BLOCK_RUNNING;
     block->is_stuck = true;
     return has_spinners ? BLOCK_SPINNING : BLOCK_DEADLOCKED;
@@ -174,6 +175,9 @@ static void end_turn(Exec *exec, Block *block, uint32_t turn) {
 BlockState block_run(Exec *exec, Block *block, uint32_t turn, void (*run)(Exec *)) {
     exec->block = block;
     exec->windows[SPACE_SHARED].host = exec->windows[SPACE_SHARED_CLUSTER].host = block->shared;
+    if (block->cluster && exec->grid->kernel->has_ranked_addresses)
+        exec->windows[SPACE_SHARED].base = exec->windows[SPACE_SHARED_CLUSTER].base =
+            SHARED_BASE + (uint64_t)block->rank * RANK_STRIDE;
     while (block->live_warps) {
         if (exec->outcome != OUTCOME_PAUSED && !pick(exec, block)) {
             BlockState state = get_unstuck(exec, block);

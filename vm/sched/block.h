@@ -7,8 +7,7 @@
 #include "vm/exec/state.h"
 
 static inline Dim3 block_id(const Grid *grid, uint64_t index) {
-    uint64_t row = index < grid->size.x ? 0 : index / grid->size.x;
-    return (Dim3){(uint32_t)(index - row * grid->size.x), (uint32_t)row % grid->size.y, (uint32_t)row / grid->size.y};
+    return dim3_place(grid->size, index);
 }
 
 /* The lanes that a block's warp starts with: none if it has no such warp. */
@@ -18,15 +17,15 @@ static inline uint32_t warp_lanes(const Grid *grid, uint64_t warp) {
 }
 
 /* A block of exec->grid, in the exec's store. It can serve any number of the grid's blocks, one after another. */
-Block *block_new(Exec *exec, const Code *code);
+Block *block_new(Exec *exec, const Code *code, struct Cluster *cluster, uint32_t rank);
 void block_start(Exec *exec, Block *block, uint64_t index);
 
 typedef enum BlockState {
     BLOCK_DONE,
-    BLOCK_RUNNING,  /* its turn is over */
-    BLOCK_SPINNING, /* it waits for something from outside */
-    BLOCK_DEADLOCKED,
-    BLOCK_STOPPED, /* see exec->outcome */
+    BLOCK_RUNNING,    /* its turn is over */
+    BLOCK_SPINNING,   /* it waits for something from outside */
+    BLOCK_DEADLOCKED, /* unless another block of its cluster wakes it */
+    BLOCK_STOPPED,    /* see exec->outcome */
 } BlockState;
 
 /* Runs a block for a turn of exec->budget, with a dispatch loop. `turn` is the whole turn's length.

@@ -22,10 +22,10 @@ typedef struct Launch {
     SpinTally spins;
 } Launch;
 
-/* A block that was started before its turn. */
+/* A block, or the first of a cluster, that was started before its turn. */
 typedef struct EarlyBlock {
     struct EarlyBlock *next;
-    uint64_t index;
+    uint64_t ordinal;
 } EarlyBlock;
 
 typedef struct Worker {
@@ -36,7 +36,7 @@ typedef struct Worker {
     Launch *launch;
     Block *resident, *last_resident, *spare; /* the first is a queue */
     uint64_t resident_count, spinning_count;
-    uint64_t next_block, end_block; /* taken, and not yet started */
+    uint64_t next_block, end_block; /* ordinals that are taken, and not yet started */
     uint64_t blocks_done, steps_reported;
     uint64_t work, busy_since_admission; /* PTX instructions, roughly */
     uint32_t turn;                       /* the length of the one under way */

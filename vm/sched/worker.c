@@ -2,6 +2,7 @@
 #include "vm/exec/level.h"
 #include "vm/exec/rows.h"
 #include "vm/sched/block.h"
+#include "vm/sched/clusters.h"
 #include "vm/sched/launch.h"
 #include "vm/sched/report.h"
 
@@ -80,6 +81,8 @@ static bool take_batch(Worker *worker) {
         return false;
     uint64_t size = (count - seen) / (8 * (uint64_t)launch->grid.machine->settings.threads);
     size = size < 1 || launch->grid.workspace ? 1 : size > LARGEST_BATCH ? LARGEST_BATCH : size;
+    if (launch->grid.cluster_size.x)
+        size += blocks_per_cluster(&launch->grid) - 1 - (size - 1) % blocks_per_cluster(&launch->grid);
     worker->next_block = atomic_fetch_add(&launch->next_block, size);
     worker->end_block = worker->next_block + size < count ? worker->next_block + size : count;
     return worker->next_block < worker->end_block;
@@ -103,12 +106,7 @@ static void bring_to_front(Worker *worker, const Block *block) {
 }
 
 /* It runs next, unless a seed says otherwise. */
-static void start_block(Worker *worker, uint64_t index) {
-    Block *block = worker->spare;
-    if (block)
-        worker->spare = block->next;
-    else
-        block = block_new(&worker->exec, worker->launch->code);
+static void start_block(Worker *worker, Block *block, uint64_t index) {
     block_start(&worker->exec, block, index);
     block->next = worker->resident;
     worker->last_resident = worker->resident ? worker->last_resident : block;
@@ -117,23 +115,45 @@ static void start_block(Worker *worker, uint64_t index) {
     worker->busy_since_admission = 0;
 }
 
-static bool started_early(const Worker *worker, uint64_t index) {
+/* Starts the cluster, or else the one block, that begins at an ordinal. Its first block stands for it as a spare. */
+static void start_cluster(Worker *worker, uint64_t ordinal) {
+    Exec *exec = &worker->exec;
+    const Code *code = worker->launch->code;
+    Block *first = worker->spare;
+    if (first)
+        worker->spare = first->next;
+    else
+        first = exec->grid->cluster_size.x ? cluster_new(exec, code) : block_new(exec, code, NULL, 0);
+    Cluster *cluster = first->cluster;
+    if (!cluster) {
+        start_block(worker, first, ordinal);
+        return;
+    }
+    cluster->running = cluster->block_count;
+    for (uint32_t rank = cluster->block_count; rank--;)
+        start_block(worker, cluster->blocks[rank], block_of_ordinal(exec->grid, ordinal + rank));
+}
+
+static bool started_early(const Worker *worker, uint64_t ordinal) {
     const EarlyBlock *early = worker->early;
-    while (early && early->index != index)
+    while (early && early->ordinal != ordinal)
         early = early->next;
     return early != NULL;
 }
 
-/* Starts the next block, if there is one and it may. */
+/* Starts the next block or cluster, if there is one and it may. */
 static bool admit(Worker *worker) {
     Launch *launch = worker->launch;
+    uint64_t ordinal = 0;
     do {
         if (worker->resident_count >= launch->most_resident ||
             (worker->next_block >= worker->end_block && !take_batch(worker)) ||
-            worker->next_block > atomic_load_explicit(&launch->failed_block, memory_order_relaxed))
+            (launch_has_failed(launch) && block_of_ordinal(&launch->grid, worker->next_block) > launch->failed_block))
             return false;
-    } while (started_early(worker, worker->next_block++));
-    start_block(worker, worker->next_block - 1);
+        ordinal = worker->next_block;
+        worker->next_block += blocks_per_cluster(&launch->grid);
+    } while (started_early(worker, ordinal));
+    start_cluster(worker, ordinal);
     return true;
 }
 
@@ -197,7 +217,8 @@ static void report_deadlock(Worker *worker) {
     locate_in_block(worker, FAULT_DEADLOCK, worker->resident, NULL);
     if (text_open(&text)) {
         write_headline(text.stream, worker, false);
-        write_warps(text.stream, &worker->launch->grid, worker->resident, false);
+        for (uint32_t rank = 0; rank < cluster_block_count(worker->resident); rank++)
+            write_warps(text.stream, &worker->launch->grid, cluster_block(worker->resident, rank), false);
         if (worker->launch->grid.machine->settings.is_lockstep)
             write_lockstep_reason(text.stream, &worker->launch->grid, worker->resident);
         worker->fault.message = text_close(&text);
@@ -308,8 +329,11 @@ static void finish_block(Worker *worker) {
     Block *block = dequeue(worker);
     if (UNLIKELY(worker->exec.favourite) && worker->exec.favourite->block == block)
         worker->exec.favourite = NULL;
-    block->next = worker->spare;
-    worker->spare = block;
+    if (!block->cluster || !--block->cluster->running) {
+        Block *first = block->cluster ? block->cluster->blocks[0] : block;
+        first->next = worker->spare;
+        worker->spare = first;
+    }
     worker->resident_count--;
     worker->blocks_done++;
     spin_abandon(worker);
@@ -352,6 +376,20 @@ static void pass_turn(Worker *worker, BlockState state, uint64_t instructions) {
     spin_count_turn(worker, instructions);
 }
 
+/* Follows a turn of a cluster's block. One that cannot move is only waiting, while another of the cluster can. */
+static BlockState heed_cluster(Worker *worker, Cluster *cluster, BlockState state) {
+    cluster_barrier_open(&worker->exec);
+    if (cluster->has_news)
+        spin_abandon(worker);
+    for (uint32_t rank = 0; cluster->has_news && rank < cluster->block_count; rank++) {
+        Block *block = cluster->blocks[rank];
+        worker->spinning_count -= block->live_warps && block->is_stuck;
+        block->is_stuck = false;
+    }
+    cluster->has_news = false;
+    return state == BLOCK_DEADLOCKED && !cluster_is_deadlocked(cluster) ? BLOCK_SPINNING : state;
+}
+
 /* Gives the first resident block a turn, or the rest of one. False after a fault or a pause. */
 static bool take_turn(Worker *worker) {
     Exec *exec = &worker->exec;
@@ -366,6 +404,8 @@ static bool take_turn(Worker *worker) {
     uint64_t instructions = (uint64_t)(worker->turn - exec->budget);
     worker->work += instructions;
     worker->spinning_count += state != BLOCK_DONE && worker->resident->is_stuck;
+    if (UNLIKELY(worker->resident->cluster) && state != BLOCK_STOPPED)
+        state = heed_cluster(worker, worker->resident->cluster, state);
     switch (state) {
     case BLOCK_DONE: finish_block(worker); return true;
     case BLOCK_DEADLOCKED: report_deadlock(worker); return false;
@@ -415,8 +455,15 @@ bool worker_run(Worker *worker, uint64_t instructions) {
     return has_more;
 }
 
+/* The ordinal at which a block's cluster begins. */
+static uint64_t first_ordinal(const Grid *grid, uint64_t block) {
+    uint64_t ordinal = ordinal_of_block(grid, block);
+    return ordinal - ordinal % blocks_per_cluster(grid);
+}
+
 bool worker_has_started(const Worker *worker, uint64_t block) {
-    return block < worker->next_block || started_early(worker, block);
+    uint64_t ordinal = first_ordinal(&worker->launch->grid, block);
+    return ordinal < worker->next_block || started_early(worker, ordinal);
 }
 
 Block *worker_find_block(const Worker *worker, uint64_t index) {
@@ -444,9 +491,9 @@ static void favour(Worker *worker, uint64_t index, uint32_t warp) {
     }
     if (!worker_has_started(worker, index)) {
         EarlyBlock *early = store_alloc(&worker->store, sizeof *early);
-        *early = (EarlyBlock){worker->early, index};
+        *early = (EarlyBlock){worker->early, first_ordinal(exec->grid, index)};
         worker->early = early;
-        start_block(worker, index);
+        start_cluster(worker, early->ordinal);
     }
     Block *block = worker_find_block(worker, index);
     if (!worker_is_paused(worker))
