@@ -43,7 +43,7 @@ unsigned builder_add_operation(Builder *builder, Pick pick, const unsigned *oper
     if (start + MOST_OPERANDS >= MOST_NODES)
         return NO_NODE;
     Node node = {SOURCE_OPERATION, pick_result_type(&pick), pick};
-    for (unsigned i = 0; i < op_operand_count(pick.op); i++)
+    for (unsigned i = 0; i < MOST_OPERANDS && i < op_operand_count(pick.op); i++)
         node.operands[i] = operands[i] != NO_NODE ? operands[i]
                                                   : builder_add_leaf(builder, pick_operand_type(&pick, i),
                                                                      source_draw(builder, &pick, i, constant_percent));
@@ -123,7 +123,7 @@ static bool pick_draw(Builder *builder, bool is_mixed, unsigned feed, Pick *pick
 /* Gives each open operand, with that chance, an earlier node of its type. */
 static void operands_share(Builder *builder, const Pick *pick, unsigned *operands, unsigned percent) {
     const Program *program = builder->program;
-    for (unsigned i = 0; i < op_operand_count(pick->op) && program->count > 0; i++) {
+    for (unsigned i = 0; i < MOST_OPERANDS && i < op_operand_count(pick->op) && program->count > 0; i++) {
         if (operands[i] != NO_NODE || pick_needs_constant(pick, i) || !rng_chance(builder->rng, percent))
             continue;
         unsigned start = rng_below(builder->rng, program->count);

@@ -75,7 +75,7 @@ static bool can_recarry(const Program *program, const Node *node, unsigned optio
     if (node->source != SOURCE_OPERATION ||
         !words_have("memory address-spaces calls aggregates", node->pick.op->feature))
         return false;
-    for (unsigned i = 0; i <= option; i++)
+    for (unsigned i = 0; i <= option && i < COUNT_OF(carriers); i++)
         if (text_equals(node->pick.op->name, carriers[i]))
             return false;
     return true;

@@ -43,7 +43,7 @@ static inline unsigned ir_length(IrType type) {
 }
 
 static inline Wide ir_mask(IrType type) {
-    return ~(Wide)0 >> (128 - type.bits);
+    return type.bits < 128 ? ((Wide)1 << type.bits) - 1 : ~(Wide)0;
 }
 
 static inline Wide ir_sign_bit(IrType type) {
