@@ -3,5 +3,8 @@ async_tests = executable('async_tests', 'commands.c', '../cli/harness.c',
   dependencies: [criterion, tools_dep])
 test('async', async_tests, depends: ptxvm_exe, timeout: 120)
 
-test('tensor_maps', ptxvm_exe, depends: cuda_lib, timeout: 120,
-  args: ['exec', '--', python.full_path(), '-B', files('tensor_maps.py', 'tensor_maps.jsonl')])
+# Python cannot load a library that was built with a sanitizer.
+if get_option('b_sanitize') == 'none'
+  test('tensor_maps', python, args: ['-B', files('tensor_maps.py', 'tensor_maps.jsonl')], depends: cuda_lib,
+    env: {'LD_LIBRARY_PATH': drop_in_build_dir}, timeout: 120)
+endif
