@@ -74,7 +74,7 @@ static Checkpoint *least_needed(History *history) {
     return least;
 }
 
-static void thin(History *history) {
+void history_thin(History *history) {
     while (history->count > 1 + RECENT_KEPT && is_too_large(history)) {
         Checkpoint *dropped = least_needed(history);
         if (!journal_absorb(&dropped[-1].journal, &dropped->journal)) {
@@ -88,10 +88,8 @@ static void thin(History *history) {
 }
 
 void history_save(History *history, size_t inputs_done) {
-    if (history->count && history->checkpoints[history->count - 1].position < history->worker->exec.steps) {
+    if (history->count && history->checkpoints[history->count - 1].position < history->worker->exec.steps)
         add_checkpoint(history, inputs_done);
-        thin(history);
-    }
 }
 
 void history_note_write(History *history, uint64_t address, uint64_t size) {

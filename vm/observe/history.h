@@ -29,8 +29,9 @@ typedef struct History {
 /* Takes the first checkpoint. */
 void history_begin(History *history, Worker *worker);
 void history_forget(History *history);
-/* Takes another. `inputs_done` is the caller's own part of the state. */
+/* Takes another, after which history_thin must be called. `inputs_done` is the caller's own part of the state. */
 void history_save(History *history, size_t inputs_done);
+void history_thin(History *history);
 /* Call it before some bytes of global memory are written. */
 void history_note_write(History *history, uint64_t address, uint64_t size);
 /* The latest checkpoint at or before a position; NULL if the history is forgotten. */

@@ -168,8 +168,10 @@ static void save_if_due(Timeline *timeline) {
     if (start < timeline->checkpoint_due)
         return;
     history_save(&timeline->history, timeline->inputs_done);
-    uint64_t end = now_ns(), wait = CHECKPOINT_SHARE * (end - start);
-    timeline->checkpoint_due = end + (wait > CHECKPOINT_NS ? wait : CHECKPOINT_NS);
+    /* Thinning does not count: its cost grows with the interval, which would then grow without end. */
+    uint64_t wait = CHECKPOINT_SHARE * (now_ns() - start);
+    history_thin(&timeline->history);
+    timeline->checkpoint_due = now_ns() + (wait > CHECKPOINT_NS ? wait : CHECKPOINT_NS);
 }
 
 static uint64_t least(uint64_t a, uint64_t b) {
