@@ -2,8 +2,10 @@
 
 #include "vm/exec/paths.h"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `group` is declared here
 #define EACH_GROUP(group, block) \
     for (Group *group = (block)->groups; group < (block)->groups + (block)->group_count; group++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* Each block's shared memory is one run, so the owner is the one that starts last, at or below the byte. */
 Block *cluster_owner(Block *block, const char *byte) {

@@ -41,8 +41,8 @@ static AsyncOp *describe(Translator *translator) {
 /* Its sources come from the operands that the table calls `to`, `from`, `barrier` and `mask`, and from `amount`. */
 static Node async_node(Translator *translator, Handler *handler, const AsyncOp *op, const char *amount,
                        uint32_t value_count) {
-    const Operand *result = translator->op->operand_count ? &translator->op->operands[0] : NULL;
-    bool has_result = result && result->is_written && result->kind != OPERAND_SINK;
+    const Operand *result = translator->op->operands;
+    bool has_result = translator->op->operand_count && result->is_written && result->kind != OPERAND_SINK;
     Node node = node_new(translator->draft, IR_SPECIALISED, has_result, ASYNC_VALUES + value_count);
     node.meaning.mods = translator->mods;
     node.meaning.name = translator->op->mnemonic->text;
