@@ -171,7 +171,7 @@ ptxvm_error *ptxvm_run(const ptxvm_launch *launch) {
     if (error)
         return error;
     _Alignas(16) char small[SMALL_PARAMETERS];
-    uint32_t size = checked.grid.kernel->parameter_size;
+    uint32_t size = launch->kernel->parameter_size;
     char *large = size > sizeof small ? malloc(size) : NULL;
     if (size > sizeof small && !large)
         return error_out_of_host_memory();

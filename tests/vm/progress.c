@@ -112,5 +112,5 @@ Test(progress, what_the_manual_leaves_open) {
                    "st.global.v4.u32 [%base], {%r0, %r1, %r2, %r3};",
                    1, 32};
     EACH_WAY (way)
-        cr_expect_arr_eq(trial_run(trial, *way)->out, ((uint32_t[]){0, 128, 1124, 288}), 16, "%s", *way);
+        cr_expect_eq(memcmp(trial_run(trial, *way)->out, (uint32_t[]){0, 128, 1124, 288}, 16), 0, "%s", *way);
 }

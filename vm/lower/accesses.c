@@ -126,10 +126,10 @@ LaneCode float_combination(Draft *draft, Combine combine, Type type) {
 
 void translate_atomic(Translator *translator) {
     Mods mods = translator->mods;
-    const Operand *operands = translator->op->operands,
-                  *d = translator->op->mnemonic->form->action == ACTION_ATOM ? operands++ : NULL;
+    bool has_dest = translator->op->mnemonic->form->action == ACTION_ATOM;
+    const Operand *d = translator->op->operands, *operands = d + has_dest;
     uint32_t count = element_count(mods);
-    Node node = access_node(translator, IR_ATOMIC, &operands[0], d && d->kind != OPERAND_SINK ? count : 0,
+    Node node = access_node(translator, IR_ATOMIC, &operands[0], has_dest && d->kind != OPERAND_SINK ? count : 0,
                             mods.combine == COMBINE_CAS ? 2 * count : count);
     read_values(translator, &operands[1], node.sources + ACCESS_VALUES);
     if (mods.combine == COMBINE_CAS)

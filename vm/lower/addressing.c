@@ -112,6 +112,6 @@ void fold_address(const Facts *facts, Node *node) {
                           ? NULL
                           : computed_by(&folder, node->sources[ACCESS_BASE], INTEGER_MAD_32);
     Index index = {0};
-    if (scale_of(&folder, mad, &index))
+    if (mad && scale_of(&folder, mad, &index))
         fold_index(&folder, node, mad->sources[2], index);
 }

@@ -88,15 +88,12 @@ ALWAYS_INLINE void move_run(const DataRows *rows, Element element, size_t first,
 
 ALWAYS_INLINE void move_lane(const DataRows *rows, Element element, size_t lane, void *memory) {
     uint64_t whole[MAX_VECTOR];
-    if (element.count == 1) {
-        move_run(rows, element, lane, 1, memory);
-    } else if (element.is_store) {
-        move_run(rows, element, lane, 1, whole);
-        copy_whole(memory, whole, element_bytes(element));
-    } else {
+    bool is_vector = element.count > 1;
+    if (is_vector && !element.is_store)
         copy_whole(whole, memory, element_bytes(element));
-        move_run(rows, element, lane, 1, whole);
-    }
+    move_run(rows, element, lane, 1, is_vector ? whole : memory);
+    if (is_vector && element.is_store)
+        copy_whole(memory, whole, element_bytes(element));
 }
 
 /* Loads one place into `lanes` lanes. */
