@@ -4,8 +4,10 @@
 
 #include "vm/exec/slot.h"
 
-#ifdef __SSE2__
+#if defined(__AVX2__)
 #include <immintrin.h>
+#elif defined(__SSE2__)
+#include <emmintrin.h> /* a tenth of the other to parse */
 #endif
 
 /* Stands before a loop over the lanes of rows that either coincide or do not overlap. */

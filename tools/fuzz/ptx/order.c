@@ -26,7 +26,7 @@
 enum { JIT_ERROR_LOG = 5, JIT_ERROR_LOG_SIZE = 6, JIT_OPTIMIZATION_LEVEL = 7 };
 
 typedef struct Driver {
-#define X(name, parameters) int(*name) parameters; /* NOLINT(bugprone-macro-parentheses) */
+#define X(name, parameters) int(*name) parameters;
     DRIVER_CALLS(X)
 #undef X
     Order *order;
