@@ -94,16 +94,18 @@ bool statement_loop(Builder *builder) {
 }
 
 static unsigned labels_make(Builder *builder, const char *labels[MOST_TARGETS]) {
-    unsigned count = 2 + below(builder, MOST_TARGETS - 1);
-    for (unsigned i = 0; i < count; i++)
-        labels[i] = label_new(builder);
+    unsigned count = 0, extra = below(builder, MOST_TARGETS - 1);
+    do
+        labels[count++] = label_new(builder);
+    while (count < 2 || (count < MOST_TARGETS && count - 2 < extra));
     return count;
 }
 
 bool statement_switch(Builder *builder) {
-    const char *labels[MOST_TARGETS], *list = NULL, *table = label_new(builder), *end = label_new(builder);
+    const char *labels[MOST_TARGETS], *table = label_new(builder), *end = label_new(builder);
     unsigned count = labels_make(builder, labels), entries = count + below(builder, 3);
-    for (unsigned i = 0; i < entries; i++)
+    const char *list = labels[0];
+    for (unsigned i = 1; i < entries; i++)
         list = task_join(builder->task, list, i < count ? labels[i] : chance(builder, 50) ? labels[0] : end);
     piece_open_wrapper(builder, "brx");
     const char *index = derive(builder, CLASS_32, "rem.u32", "%s, %u", value_pick(builder, CLASS_32, NULL), entries);
