@@ -9,6 +9,12 @@ if host_machine.cpu_family() == 'x86_64'
   }
 endif
 
+if get_option('b_sanitize') != 'none'
+  foreach level, flags : cpu_levels
+    cpu_levels += {level: flags + ['-DPTXVM_SANITIZED']}
+  endforeach
+endif
+
 subdir('isa')
 subdir('module')
 subdir('lanes')

@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-_Static_assert(sizeof((ptxvm_spelling){0}.operands) >= FORM_MAX_OPERANDS * sizeof(ptxvm_form_operand), "all operands fit");
+_Static_assert(sizeof((ptxvm_spelling){0}.operands) >= FORM_MAX_OPERANDS * sizeof(ptxvm_form_operand),
+               "all operands fit");
 
 /* The digit after the last choice leaves an optional slot empty. */
 static size_t slot_radix(const FormSlot *slot) {
@@ -46,18 +47,18 @@ static ptxvm_selector selector_of(uint32_t flags) {
 static ptxvm_form_operand describe_operand(const FormOperand *operand, Mods mods) {
     Type type = form_operand_type(operand, mods);
     return (ptxvm_form_operand){.name = form_operand_name(operand),
-                           .type = type_name(type),
-                           .bits = type_bits(type),
-                           .elements = TYPE_INFO[type].elements,
-                           .selector = selector_of(operand->flags),
-                           .is_float = type_is_float(type),
-                           .is_written = operand->flags & TAKES_WRITTEN,
-                           .is_optional = operand->flags & TAKES_OPTIONAL,
-                           .is_joined = operand->flags & TAKES_JOINED,
-                           .is_literal = operand->flags & TAKES_IMM,
-                           .may_be_wider = operand->flags & TAKES_WIDER,
-                           .may_be_inverted = operand->flags & TAKES_NOT,
-                           .may_be_negated = operand->flags & TAKES_MINUS};
+                                .type = type_name(type),
+                                .bits = type_bits(type),
+                                .elements = TYPE_INFO[type].elements,
+                                .selector = selector_of(operand->flags),
+                                .is_float = type_is_float(type),
+                                .is_written = operand->flags & TAKES_WRITTEN,
+                                .is_optional = operand->flags & TAKES_OPTIONAL,
+                                .is_joined = operand->flags & TAKES_JOINED,
+                                .is_literal = operand->flags & TAKES_IMM,
+                                .may_be_wider = operand->flags & TAKES_WIDER,
+                                .may_be_inverted = operand->flags & TAKES_NOT,
+                                .may_be_negated = operand->flags & TAKES_MINUS};
 }
 
 bool ptxvm_form_spell(size_t form_index, size_t index, ptxvm_spelling *spelling) {

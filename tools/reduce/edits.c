@@ -47,7 +47,7 @@ const char *edits_apply(Task *task, const char *text, Edits edits) {
     Editor editor = {page_open(&page), htab_create(edits.count, name_hash, names_equal, NULL), text,
                      task_alloc(task, size + 1, sizeof(bool))};
     const char *at = text;
-    for (const Edit *edit = edits.items; edit < edits.items + edits.count; edit++) {
+    for (const Edit *edit = edits.items; edit && edit < edits.items + edits.count; edit++) {
         text_copy(&editor, at, edit->start);
         at = edit->end > at ? edit->end : at;
         if (edit->leaves_space)

@@ -20,7 +20,7 @@ static const Loop *loop_around(const PassCounter *counter, const ptxvm_instructi
 
 static uint32_t lanes_inside(const PassCounter *counter, const OpenLoop *open, const PathList *paths) {
     uint32_t lanes = 0;
-    for (const ptxvm_path *path = paths->items; path < paths->items + paths->count; path++) {
+    for (const ptxvm_path *path = paths->items; path && path < paths->items + paths->count; path++) {
         if (path->depth > open->depth)
             lanes |= path->lanes & open->lanes;
         else if (path->depth == open->depth && loop_around(counter, path->instruction, open->loop->level) == open->loop)

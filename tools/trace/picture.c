@@ -242,7 +242,7 @@ void picture_print(Task *task, FILE *stream, const Trace *trace) {
                        digits > LEAST_STEP_WIDTH ? digits : LEAST_STEP_WIDTH,
                        &(Row){0}};
     heading_print(&picture);
-    for (const Row *row = trace->rows.items; row < trace->rows.items + trace->rows.count; row++) {
+    for (const Row *row = trace->rows.items; row && row < trace->rows.items + trace->rows.count; row++) {
         if (row->kind == ROW_STEP)
             step_print(&picture, row);
         else

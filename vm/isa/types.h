@@ -4,7 +4,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* With a sanitizer's checks in each inlined copy, the handlers take several minutes to compile. */
+#ifdef PTXVM_SANITIZED
+#define ALWAYS_INLINE static inline
+#else
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+#endif
 
 typedef enum TypeKind { KIND_NONE, KIND_PRED, KIND_BITS, KIND_UNSIGNED, KIND_SIGNED, KIND_FLOAT, KIND_OPAQUE } TypeKind;
 

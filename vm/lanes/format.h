@@ -9,7 +9,7 @@
 #define F32_INFINITY 0x7f800000U
 #define F32_LEAST_NORMAL 0x00800000U
 #define F32_ONE 0x3f800000U
-#define F32_NAN 0x7fffffffU /* the one that arithmetic gives */
+#define F32_NAN 0x7fffffffU         /* the one that arithmetic gives */
 #define F64_NAN 0xfff8000000000000U /* the one that an invalid operation gives */
 #define F64_QUIET 0x0008000000000000U
 #define HALF_SIGN 0x8000U

@@ -26,7 +26,7 @@ static const SlotRef *slots_of(const Draft *draft, const Value *values, uint32_t
 }
 
 static void place_homes(const Draft *draft, Homes homes, const Value *values) {
-    for (Home *home = homes.items; home < homes.items + homes.count; home++)
+    VEC_EACH (home, homes)
         if (home->class != CLASS_NONE)
             home->offset = value_info(draft, *values++)->offset;
 }

@@ -65,7 +65,7 @@ static Value read_address_of(Translator *translator, const Operand *operand) {
     Address address = variable_address(translator, operand->index);
     const ValueInfo *base = value_info(draft, address.base);
     uint64_t offset = address.offset + operand->value;
-    if (address.base != draft->frame_base)
+    if (base->is_constant && address.base != draft->frame_base)
         return draft_constant(draft, CLASS_64, base->constant + offset);
     return add_integer(translator, INTEGER_ADD_64, CLASS_64, address.base, draft_constant(draft, CLASS_64, offset));
 }

@@ -199,7 +199,7 @@ const char *folds_text(Task *task, const Folds *folds, LaneMask all) {
     if (folds->count == 1 && folds->items[0].lanes == all)
         return folds->items[0].text;
     const char *text = NULL;
-    for (const Fold *fold = folds->items; fold < folds->items + folds->count; fold++)
+    for (const Fold *fold = folds->items; fold && fold < folds->items + folds->count; fold++)
         text = task_join(task, text, task_format(task, "%s: %s", lanes_text(task, fold->lanes), fold->text));
     return text ? text : "no value";
 }

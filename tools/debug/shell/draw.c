@@ -145,7 +145,7 @@ void draw_values(Page *page, const Printed *printed, LaneMask all, unsigned widt
         return;
     }
     page_add(page, STYLE_PLAIN, " =");
-    for (const Fold *fold = folds.items; fold < folds.items + folds.count; fold++) {
+    for (const Fold *fold = folds.items; fold && fold < folds.items + folds.count; fold++) {
         page_row(page, STYLE_DIM, "%8s:", lanes_text(task, fold->lanes));
         page_add(page, STYLE_PLAIN, " %s", fold->text);
     }

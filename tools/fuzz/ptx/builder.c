@@ -192,8 +192,8 @@ static void value_observe(Builder *builder, const Value *value) {
 
 void scope_close(Builder *builder, Scope scope) {
     Frame *frame = &builder->frame;
-    for (const Value *value = frame->values.items + scope.value_count;
-         value < frame->values.items + frame->values.count; value++)
+    for (const Value *value = frame->values.items ? frame->values.items + scope.value_count : NULL;
+         value && value < frame->values.items + frame->values.count; value++)
         if (value->is_variable || chance(builder, value->is_read ? 15 : 95))
             value_observe(builder, value);
     frame->values.count = scope.value_count;

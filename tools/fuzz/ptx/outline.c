@@ -75,7 +75,7 @@ static bool registers_render(Task *task, FILE *stream, const Outline *outline, c
 }
 
 static bool lines_render(Task *task, FILE *stream, const Outline *outline, bool wants_variables) {
-    for (const Line *line = outline->lines.items; line < outline->lines.items + outline->lines.count; line++) {
+    for (const Line *line = outline->lines.items; line && line < outline->lines.items + outline->lines.count; line++) {
         if (!piece_is_shown(outline, line->piece) || (line->place == PLACE_MODULE) != wants_variables)
             continue;
         fputs_unlocked(line->text, stream);
