@@ -9,6 +9,7 @@ import struct
 import sys
 import tempfile
 import termios
+import time
 import unittest
 from pathlib import Path
 
@@ -50,6 +51,11 @@ class Terminal:
     def type(self, keys: str, *expected: str) -> None:
         """Types at the next prompt."""
         self.expect("(ptxvm) ")
+        # The prompt comes just before the editor takes the terminal over, which until then echoes the keys itself.
+        for _ in range(PATIENCE_SECONDS * 100):
+            if not termios.tcgetattr(self.slave)[3] & termios.ICANON:
+                break
+            time.sleep(0.01)
         os.write(self.master, keys.encode())
         for text in expected:
             self.expect(text)

@@ -98,8 +98,8 @@ Test(progress, printf_and_malloc) {
                    "call (%r0), vprintf, (%rd1, %rd0); st.global.u32 [%out], %r0;"};
     EACH_WAY (way) {
         const Result *result = trial_run(trial, *way);
-        cr_expect_str_eq(result->printed, "-007 2.2%n");
         cr_expect_eq(result->out[0], 2);
+        cr_expect_str_eq(result->printed, "-007 2.2%n");
     }
 }
 

@@ -242,7 +242,8 @@ void picture_print(Task *task, FILE *stream, const Trace *trace) {
                        digits > LEAST_STEP_WIDTH ? digits : LEAST_STEP_WIDTH,
                        &(Row){0}};
     heading_print(&picture);
-    for (const Row *row = trace->rows.items; row && row < trace->rows.items + trace->rows.count; row++) {
+    for (size_t i = 0; i < trace->rows.count; i++) {
+        const Row *row = &trace->rows.items[i];
         if (row->kind == ROW_STEP)
             step_print(&picture, row);
         else

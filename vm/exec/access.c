@@ -271,7 +271,7 @@ bool access_read(Exec *exec, const Insn *insn, unsigned lane, Space space, uint6
 bool access_write(Exec *exec, const Insn *insn, unsigned lane, Space space, uint64_t address, const void *from,
                   uint32_t size) {
     Target target = access_resolve(exec, insn, lane, space, address, size, ACCESS_STORE);
-    if (!target.faulted)
+    if (target.host)
         copy_words(target.host, target.word_pitch, from, 4, size);
     return !target.faulted;
 }

@@ -122,7 +122,7 @@ void atomic_reduce(Mods mods, AnyLaneFn *float_lane, char *to, const char *from,
             uint64_t wide;
         } operand = {.wide = 0};
         memcpy(&operand, from + at, type_size(type));
-        update_word(&(Update){mods, float_lane, &operand}, type, mods.combine, to + at, 1, false);
+        update_word(&(Update){mods, float_lane, &operand, &operand}, type, mods.combine, to + at, 1, false);
     }
 }
 

@@ -23,6 +23,7 @@ static void touch(ValueInfo *info, uint32_t position) {
 }
 
 static Site *site_in(const Liveness *liveness, uint32_t head, uint32_t block) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a head other than 0 counts into the sites
     return head && liveness->sites.items[head - 1].block == block ? &liveness->sites.items[head - 1] : NULL;
 }
 
@@ -76,12 +77,14 @@ static void walk_back(Liveness *liveness, Value value) {
     Draft *draft = liveness->draft;
     ValueInfo *info = value_info(draft, value);
     const Site *sites = liveness->sites.items;
+    // NOLINTBEGIN(clang-analyzer-core.NullDereference): as in site_in
     for (uint32_t at = liveness->writes[value]; at; at = sites[at - 1].next) {
         liveness->replaced[sites[at - 1].block] = value;
         liveness->replacing_site[sites[at - 1].block] = at - 1;
     }
     for (uint32_t at = liveness->reads[value]; at; at = sites[at - 1].next)
         enter_block(liveness, value, sites[at - 1].block);
+    // NOLINTEND(clang-analyzer-core.NullDereference)
     while (liveness->work.count) {
         uint32_t index = liveness->work.items[--liveness->work.count];
         const BasicBlock *block = &draft->blocks.items[index];

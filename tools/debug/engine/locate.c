@@ -13,6 +13,10 @@ static void found_add(Found *found, const ptxvm_instruction *instruction) {
     found->instructions[found->count++] = instruction;
 }
 
+static const char *kernel_name(Task *task, const ptxvm_listing *const *listings) {
+    return listings[0] ? name_plain(task, listings[0]->function->name) : "the kernel";
+}
+
 static bool find_ptx_line(Task *task, const ptxvm_listing *const *listings, uint32_t line, Found *found) {
     const ptxvm_instruction *best = NULL;
     for (const ptxvm_listing *const *listing = listings; *listing; listing++)
@@ -21,7 +25,7 @@ static bool find_ptx_line(Task *task, const ptxvm_listing *const *listings, uint
                 best = *at;
     if (!best || line < best->listing->function->line)
         return task_fail(task, STATUS_USAGE, "line %u is not in %s, or in a function that it calls", line,
-                         name_plain(task, listings[0]->function->name));
+                         kernel_name(task, listings));
     found_add(found, best);
     return true;
 }
@@ -86,9 +90,8 @@ static bool find_name(Task *task, const ptxvm_listing *const *listings, const ch
             near_miss_offer(&near_miss, (*label)->name);
         }
     }
-    return found->count > 0 ||
-           task_fail(task, STATUS_USAGE, "no label or function %s in %s%s", name,
-                     name_plain(task, listings[0]->function->name), near_miss_text(task, &near_miss, ""));
+    return found->count > 0 || task_fail(task, STATUS_USAGE, "no label or function %s in %s%s", name,
+                                         kernel_name(task, listings), near_miss_text(task, &near_miss, ""));
 }
 
 static bool location_read(Task *task, const Engine *engine, const char *location, Found *found) {

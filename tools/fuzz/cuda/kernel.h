@@ -98,7 +98,7 @@ static inline unsigned kernel_thread_count(const Kernel *kernel) {
 }
 
 static inline Threads threads_first(unsigned count) {
-    return ~(Threads)0 >> (THREADS_MAX - count);
+    return count ? ~(Threads)0 >> (THREADS_MAX - count) : 0;
 }
 
 static inline bool variable_is_buffer(const Variable *variable) {

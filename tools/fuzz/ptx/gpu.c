@@ -106,7 +106,7 @@ static bool order_fill(Order *order, const char *ptx, const Trial *trials, size_
     if (strlen(ptx) >= sizeof order->ptx)
         return false;
     stpcpy(order->ptx, ptx);
-    for (const Trial *trial = trials; trial < trials + count; trial++)
+    for (const Trial *trial = trials; trial && trial < trials + count; trial++)
         if (trial->kernel && !order_add(order, trial))
             return false;
     return true;
@@ -114,7 +114,7 @@ static bool order_fill(Order *order, const char *ptx, const Trial *trials, size_
 
 static void order_collect(Task *task, const Order *order, Trial *trials, size_t count) {
     const Errand *errand = order->errands;
-    for (Trial *trial = trials; trial < trials + count; trial++) {
+    for (Trial *trial = trials; trial && trial < trials + count; trial++) {
         for (size_t i = 0; trial->kernel && i < trial->argument_count; i++)
             if (trial->arguments[i].is_buffer)
                 trial->arguments[i].actual =

@@ -41,6 +41,7 @@ ALWAYS_INLINE DataRows data_rows(const Data *data, Element element, size_t row) 
     return rows;
 }
 
+// NOLINTBEGIN(clang-analyzer-core.*): the analyser cannot follow bytes that copy_whole wrote as wider words
 ALWAYS_INLINE uint64_t memory_get(const void *memory, Type type, size_t index) {
     switch (type_size(type)) {
     case 1: return type_extend(type, ((const uint8_t *)memory)[index]);
@@ -49,6 +50,7 @@ ALWAYS_INLINE uint64_t memory_get(const void *memory, Type type, size_t index) {
     default: return ((const uint64_t *)memory)[index];
     }
 }
+// NOLINTEND(clang-analyzer-core.*)
 
 ALWAYS_INLINE void memory_set(void *memory, Type type, size_t index, uint64_t value) {
     switch (type_size(type)) {
