@@ -130,8 +130,8 @@ static Update update_of(const Cursor *cursor, const Detail *detail, unsigned ele
     const SlotRef *b = &detail->sources[ACCESS_VALUES + element];
     Update update = {detail->meaning.mods, detail->meaning.lane.lane,
                      slot_warp_row(cursor_slot(cursor, b->offset), b->class, warp)};
-    if (update.mods.combine == COMBINE_CAS)
-        update.c = slot_warp_row(cursor_slot(cursor, b[1].offset), b->class, warp);
+    update.c =
+        update.mods.combine == COMBINE_CAS ? slot_warp_row(cursor_slot(cursor, b[1].offset), b->class, warp) : update.b;
     if (detail->dest_count)
         update.old = slot_own_row(cursor_slot(cursor, detail->dests[element].offset), b->class, warp);
     return update;
