@@ -1,13 +1,22 @@
 api_lib = static_library('api',
-  'api/device.c', 'api/diagnostics.c', 'api/error.c', 'api/forms.c', 'api/launch.c', 'api/module.c', 'api/options.c',
+  'api/device.c',
+  'api/diagnostics.c',
+  'api/error.c',
+  'api/forms.c',
+  'api/launch.c',
+  'api/module.c',
+  'api/options.c',
   'api/spelling.c',
-  'api/session.c', 'api/session_listing.c', 'api/session_state.c', 'api/session_values.c',
+  'api/session.c',
+  'api/session_listing.c',
+  'api/session_state.c',
+  'api/session_values.c',
   'api/tensor_map.c',
   dependencies: vm_dep, pic: true)
 
 api_include = include_directories('include')
 ptxvm_lib = shared_library('ptxvm', link_whole: api_lib, dependencies: vm_dep, soversion: '0', install: true)
 ptxvm_dep = declare_dependency(link_with: ptxvm_lib, include_directories: api_include)
-install_headers('include/ptxvm.h', 'include/ptxvm_debug.h', 'include/ptxvm_spelling.h')
+install_subdir('include', install_dir: get_option('includedir'), strip_directory: true)
 
 subdir('cuda')
