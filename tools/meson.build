@@ -1,6 +1,5 @@
 json_c = dependency('json-c', version: '>=0.14', include_type: 'system')
 libcsv = cc.find_library('csv', has_headers: 'csv.h')
-libiberty = cc.find_library('iberty', has_headers: 'libiberty/demangle.h')
 tools_dependencies = [ptxvm_dep, json_c, libcsv, libiberty, libm, threads]
 
 subdir('trace')

@@ -46,6 +46,8 @@ vm_lib = static_library('vm',
   'exec/machine.c',
   'exec/paths.c',
   'exec/printf.c',
+  'exec/quotation.c',
+  'exec/title.c',
   'exec/peek.c',
   'exec/services.c',
   'exec/special.c',
@@ -95,4 +97,6 @@ vm_lib = static_library('vm',
   'sched/spin_run.c',
   'sched/worker.c',
   link_whole: hot_libs, dependencies: [module_dep, lanes_dep, threads], pic: true)
-vm_dep = declare_dependency(link_with: vm_lib, dependencies: [module_dep, lanes_dep, threads])
+libiberty = cc.find_library('iberty', has_headers: 'libiberty/demangle.h')
+vm_dep = declare_dependency(link_with: vm_lib, link_args: '-Wl,--exclude-libs,libiberty.a',
+  dependencies: [module_dep, lanes_dep, libiberty, threads])

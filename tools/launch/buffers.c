@@ -26,7 +26,7 @@ Buffer *buffers_find(Task *task, const Buffers *buffers, const char *name) {
         bool is_named = text_equals(buffer->position, name) || text_equals(buffer->name, name);
         if (buffer->role != BUFFER_VARIABLE && is_named)
             return buffer; /* a parameter hides a variable, as it does in PTX */
-        if (is_named || (!found && buffer->role == BUFFER_VARIABLE && name_matches(task, buffer->name, name)))
+        if (is_named || (!found && buffer->role == BUFFER_VARIABLE && ptxvm_name_matches(buffer->name, name)))
             found = buffer;
     }
     if (found)

@@ -1,47 +1,14 @@
 #include "tools/launch/names.h"
 
-#include <libiberty/demangle.h>
-
 #include "tools/support/near_miss.h"
-#include "tools/support/text.h"
 
-static const char *name_demangle(Task *task, const char *symbol, int options) {
-    const char *name = task_take(task, cplus_demangle_v3(symbol, options));
+const char *name_spell(Task *task, const char *symbol, ptxvm_name_style style) {
+    const char *name = task_take(task, ptxvm_name_spell(symbol, style));
     return name ? name : symbol;
 }
 
 const char *name_plain(Task *task, const char *symbol) {
-    return name_demangle(task, symbol, DMGL_NO_OPTS);
-}
-
-static const char *name_with_parameters(Task *task, const char *symbol) {
-    return name_demangle(task, symbol, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP);
-}
-
-/* Drops spaces and, if asked, template arguments. */
-static const char *name_squeeze(Task *task, const char *name, bool drops_arguments) {
-    char *squeezed = task_alloc(task, strlen(name) + 1, 1), *out = squeezed;
-    for (int depth = 0; *name; name++) {
-        depth += *name == '<';
-        if (*name != ' ' && !(drops_arguments && depth > 0))
-            *out++ = *name;
-        depth -= *name == '>';
-    }
-    return squeezed;
-}
-
-/* Whether `wanted` is the name, perhaps without its outer namespaces. */
-static bool name_ends_with(const char *name, const char *wanted) {
-    if (strlen(wanted) > strlen(name))
-        return false;
-    const char *tail = name + strlen(name) - strlen(wanted);
-    return text_equals(tail, wanted) && (tail == name || tail[-1] == ':');
-}
-
-bool name_matches(Task *task, const char *symbol, const char *wanted) {
-    const char *name = strchr(wanted, '(') ? name_with_parameters(task, symbol) : name_plain(task, symbol);
-    return text_equals(symbol, wanted) ||
-           name_ends_with(name_squeeze(task, name, !strchr(wanted, '<')), name_squeeze(task, wanted, false));
+    return name_spell(task, symbol, PTXVM_NAME_SHORT);
 }
 
 typedef struct Matches {
@@ -54,11 +21,11 @@ typedef struct Matches {
 static Matches functions_match(Task *task, const ptxvm_module *module, const char *name, bool wants_kernels) {
     Matches matches = {0};
     for (const ptxvm_function *const *function = ptxvm_module_functions(module); *function; function++) {
-        if ((*function)->is_kernel != wants_kernels || (name && !name_matches(task, (*function)->name, name)))
+        if ((*function)->is_kernel != wants_kernels || (name && !ptxvm_name_matches((*function)->name, name)))
             continue;
         matches.last = *function;
         matches.count++;
-        matches.names = task_join(task, matches.names, name_with_parameters(task, (*function)->name));
+        matches.names = task_join(task, matches.names, name_spell(task, (*function)->name, PTXVM_NAME_FULL));
     }
     return matches;
 }
@@ -75,10 +42,8 @@ static void function_record_absence(Task *task, const ptxvm_module *module, cons
         return;
     }
     NearMiss near_miss = {.typed = name};
-    for (const ptxvm_function *const *function = ptxvm_module_functions(module); *function; function++) {
-        const char *plain = name_squeeze(task, name_plain(task, (*function)->name), true);
-        near_miss_offer(&near_miss, strrchr(plain, ':') ? strrchr(plain, ':') + 1 : plain);
-    }
+    for (const ptxvm_function *const *function = ptxvm_module_functions(module); *function; function++)
+        near_miss_offer(&near_miss, name_spell(task, (*function)->name, PTXVM_NAME_IDENTIFIER));
     task_record(task, STATUS_USAGE, "no kernel or function is named %s%s", name,
                 near_miss.best ? near_miss_text(task, &near_miss, "")
                                : task_format(task, "; the file has %s", all.names));

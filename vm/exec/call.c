@@ -165,21 +165,23 @@ static bool may_call(Exec *exec, const Insn *insn, unsigned lane, Routine *routi
         return true;
     const Code *code = function->has_body ? routine_code(kernel, routine) : NULL;
     if (!function->has_body)
-        exec_fault(exec, insn, lane, FAULT_UNSUPPORTED, "`%s` is declared, but nothing defines it", function->name);
+        exec_fault(exec, insn, lane, FAULT_UNSUPPORTED, "`%s` is declared, but nothing defines it",
+                   symbol_title(function->name).text);
     else if (!code)
-        exec_fault(exec, insn, lane, FAULT_HOST_MEMORY, "the host has no memory to lower `%s`", function->name);
+        exec_fault(exec, insn, lane, FAULT_HOST_MEMORY, "the host has no memory to lower `%s`",
+                   symbol_title(function->name).text);
     else if (code->parameters.words != call->arguments.words ||
              (call->results.words && code->result_words != call->results.words))
         exec_fault(exec, insn, lane, FAULT_BAD_TARGET,
-                   "`%s` takes %u bytes and returns %u, but this call passes %u and expects %u", function->name,
-                   4 * code->parameters.words, 4 * code->result_words, 4 * call->arguments.words,
-                   4 * call->results.words);
+                   "`%s` takes %u bytes and returns %u, but this call passes %u and expects %u",
+                   symbol_title(function->name).text, 4 * code->parameters.words, 4 * code->result_words,
+                   4 * call->arguments.words, 4 * call->results.words);
     else if (caller->depth == MAX_CALL_DEPTH)
         exec_fault(exec, insn, lane, FAULT_STACK_OVERFLOW, "calls are nested more than %d deep", MAX_CALL_DEPTH);
     else if ((uint64_t)callee_local_base(caller, code) + code->local_size > LOCAL_LIMIT)
         exec_fault(exec, insn, lane, FAULT_STACK_OVERFLOW,
-                   "no room for the variables of `%s`: a thread has %d KB of local memory", function->name,
-                   LOCAL_LIMIT >> 10);
+                   "no room for the variables of `%s`: a thread has %d KB of local memory",
+                   symbol_title(function->name).text, LOCAL_LIMIT >> 10);
     return !exec->outcome;
 }
 

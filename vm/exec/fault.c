@@ -1,5 +1,7 @@
 #include "vm/exec/fault.h"
 
+#include "vm/exec/quotation.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,8 +73,11 @@ void write_excerpt(FILE *out, const Module *module, const Code *code, const Insn
     fputs(span.length > EXCERPT_WIDTH ? "...\n" : "\n", out);
     uint32_t line = 0;
     const char *file = insn_source(module, code, insn, &line);
-    if (file)
-        fprintf(out, "  from %s:%u\n", file, line);
+    if (!file)
+        return;
+    fprintf(out, "  from %s:%u", file, line);
+    write_quotation(out, file, line);
+    fputc('\n', out);
 }
 
 void fault_locate(Exec *exec, FaultKind kind, const Path *path, unsigned lane) {
@@ -96,7 +101,8 @@ static void write_callers(FILE *out, const Module *module, const Frame *frame) {
         }
         const Insn *call = frame->bottom->origin;
         frame = frame->bottom->parent->frame;
-        fprintf(out, "  called from %s, line %u\n", frame->code->function->name, insn_line(module, frame->code, call));
+        fprintf(out, "  called from %s, line %u\n", symbol_title(frame->code->function->name).text,
+                insn_line(module, frame->code, call));
     }
 }
 
@@ -117,7 +123,7 @@ __attribute__((format(printf, 5, 0))) static char *explain(const Exec *exec, con
             (int)(advice - said), said);
     write_excerpt(text.stream, module, frame->code, insn);
     fprintf(text.stream, "  in %s, block (%u,%u,%u), thread (%u,%u,%u): warp %u, lane %u\n",
-            frame->code->function->name, block.x, block.y, block.z, thread.x, thread.y, thread.z,
+            symbol_title(frame->code->function->name).text, block.x, block.y, block.z, thread.x, thread.y, thread.z,
             exec->group->first_warp + lane / WARP_SIZE, lane % WARP_SIZE);
     write_callers(text.stream, module, frame);
     if (*advice)

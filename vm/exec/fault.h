@@ -2,6 +2,7 @@
 #pragma once
 
 #include "vm/exec/state.h"
+#include "vm/exec/title.h"
 
 #include <stdio.h>
 

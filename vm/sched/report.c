@@ -78,7 +78,7 @@ static void write_path(const WarpView *view, const Path *path) {
         fputs(view->is_hung || path->polls.repeats ? "spinning" : "running", view->out);
     }
     if (frame->depth)
-        fprintf(view->out, ", in %s", frame->code->function->name);
+        fprintf(view->out, ", in %s", symbol_title(frame->code->function->name).text);
     fputc('\n', view->out);
     write_excerpt(view->out, view->module, frame->code, path->pc);
 }

@@ -173,16 +173,16 @@ static void write_headline(FILE *out, const Worker *worker, bool is_hung) {
             fault_kind_name(fault->kind));
     if (is_hung)
         fprintf(out, "%s spins for ever: each thread that can run repeats its state, and none changes memory\n",
-                launch->grid.kernel->function->name);
+                symbol_title(launch->grid.kernel->function->name).text);
     else if (fault->kind == FAULT_DEADLOCK)
         fprintf(out, "no thread of block (%u,%u,%u) of %s can go on\n", fault->block.x, fault->block.y, fault->block.z,
-                launch->grid.kernel->function->name);
+                symbol_title(launch->grid.kernel->function->name).text);
     else if (fault->kind == FAULT_STEP_LIMIT)
-        fprintf(out, "%s has not ended within %" PRIu64 " warp instructions\n", launch->grid.kernel->function->name,
-                launch->grid.machine->settings.max_steps);
+        fprintf(out, "%s has not ended within %" PRIu64 " warp instructions\n",
+                symbol_title(launch->grid.kernel->function->name).text, launch->grid.machine->settings.max_steps);
     else
         fprintf(out, "%s was stopped with %" PRIu64 " of %" PRIu64 " blocks done\n",
-                launch->grid.kernel->function->name, launch->blocks_done + worker->blocks_done,
+                symbol_title(launch->grid.kernel->function->name).text, launch->blocks_done + worker->blocks_done,
                 launch->grid.block_count);
 }
 
@@ -264,7 +264,8 @@ static void report_progress(Worker *worker) {
     if (!atomic_compare_exchange_strong(&launch->request, &asked, VERDICT_GO_ON) || !text_open(&text))
         return;
     fprintf(text.stream, "%s is still running, with %" PRIu64 " of %" PRIu64 " blocks done\n",
-            launch->grid.kernel->function->name, launch->blocks_done + worker->blocks_done, launch->grid.block_count);
+            symbol_title(launch->grid.kernel->function->name).text, launch->blocks_done + worker->blocks_done,
+            launch->grid.block_count);
     pthread_mutex_lock(&launch->lock);
     write_blocks(text.stream, worker, &(uint32_t){MOST_DESCRIBED - 1});
     pthread_mutex_unlock(&launch->lock);

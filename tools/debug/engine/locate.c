@@ -81,7 +81,7 @@ static bool find_name(Task *task, const ptxvm_listing *const *listings, const ch
     NearMiss near_miss = {.typed = name};
     for (const ptxvm_listing *const *listing = listings; *listing; listing++) {
         const ptxvm_instruction *named = NULL;
-        if (name_matches(task, (*listing)->function->name, name))
+        if (ptxvm_name_matches((*listing)->function->name, name))
             found_add(found, named = (*listing)->instructions[0]);
         near_miss_offer(&near_miss, (*listing)->function->name);
         for (const ptxvm_label *const *label = (*listing)->labels; *label; label++) {
