@@ -20,4 +20,5 @@ ptxvm_lib = shared_library('ptxvm', link_whole: api_lib, dependencies: vm_dep, s
 ptxvm_dep = declare_dependency(link_with: ptxvm_lib, include_directories: api_include)
 install_subdir('include', install_dir: get_option('includedir'), strip_directory: true)
 
+subdir('cudart')
 subdir('cuda')

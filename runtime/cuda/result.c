@@ -2,34 +2,26 @@
 
 #include "runtime/cuda/output.h"
 
-typedef struct ResultText {
-    CUresult result;
-    const char *name, *text;
-} ResultText;
-
-#define X(name, code, text) {CUDA_ERROR_##name, "CUDA_ERROR_" #name, text},
-static const ResultText result_texts[] = {{CUDA_SUCCESS, "CUDA_SUCCESS", "no error"}, CUDA_ERRORS(X)};
+const char *result_name(CUresult result) {
+    switch (result) {
+    case CUDA_SUCCESS: return "CUDA_SUCCESS";
+#define X(name, code) \
+    case CUDA_ERROR_##name: return "CUDA_ERROR_" #name;
+        CUDA_ERRORS(X)
 #undef X
-
-static ResultText result_describe(CUresult result) {
-    for (size_t i = 0; i < sizeof result_texts / sizeof *result_texts; i++)
-        if (result_texts[i].result == result)
-            return result_texts[i];
-    return (ResultText){0};
+    }
+    return NULL;
 }
 
 CUresult cuGetErrorName(CUresult result, const char **name) {
     if (!name)
         return CUDA_ERROR_INVALID_VALUE;
-    *name = result_describe(result).name;
+    *name = result_name(result);
     return *name ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuGetErrorString(CUresult result, const char **text) {
-    if (!text)
-        return CUDA_ERROR_INVALID_VALUE;
-    *text = result_describe(result).text;
-    return *text ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+    return cuGetErrorName(result, text);
 }
 
 static CUresult result_of_fault(ptxvm_fault_kind kind) {

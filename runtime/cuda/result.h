@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ptxvm.h"
-#include "runtime/cuda/api.h"
+#include "runtime/cuda/abi/base.h"
 
 /* Returns from the calling function unless the call succeeds. */
 #define CUDA_TRY(call)             \
@@ -18,3 +18,5 @@ CUresult result_take(ptxvm_error *error);
 CUresult result_explain(ptxvm_error *error);
 /* Says on stderr what ptxvm lacks, and returns CUDA_ERROR_NOT_SUPPORTED. */
 CUresult result_unsupported(const char *what);
+/* "CUDA_ERROR_INVALID_VALUE" and so on; NULL for a number that is no code. */
+const char *result_name(CUresult result);

@@ -2,7 +2,7 @@
 #include <dlfcn.h>
 #include <stdio.h>
 
-#include "runtime/cuda/api.h"
+#include "runtime/cuda/abi/device.h"
 
 int main(void) {
     void *driver = dlopen("libcuda.so.1", RTLD_NOW);

@@ -6,7 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/cuda/api.h"
+#include "runtime/cuda/abi/context.h"
+#include "runtime/cuda/abi/device.h"
+#include "runtime/cuda/abi/function.h"
+#include "runtime/cuda/abi/launch.h"
+#include "runtime/cuda/abi/memory.h"
+#include "runtime/cuda/abi/module.h"
 
 #define OK(call) cr_assert_eq((call), CUDA_SUCCESS)
 #define HEADER ".version 8.0\n.target sm_90\n.address_size 64\n"

@@ -1,4 +1,4 @@
-#include "runtime/cuda/context.h"
+#include "runtime/cuda/context/context.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -6,9 +6,7 @@
 enum { STACK_LIMIT = 64, CONTEXT_FLAG_MASK = 0xff };
 
 static pthread_mutex_t resource_mutex = PTHREAD_MUTEX_INITIALIZER;
-static Context primary = {.state = CUDA_ERROR_CONTEXT_IS_DESTROYED};
-static unsigned primary_users;
-static Context *newest = &primary;
+static Context *newest;
 
 static _Thread_local struct {
     Context *entries[STACK_LIMIT];
@@ -24,6 +22,7 @@ void resources_unlock(void) {
 }
 
 void resource_adopt(Context *owner, Resource *resource) {
+    resource->owner = owner;
     LIST_INSERT_HEAD(&owner->resources, resource, link);
 }
 
@@ -32,7 +31,7 @@ void resource_destroy(Resource *resource) {
     resource->destroy(resource);
 }
 
-static Context *context_current(void) {
+Context *context_current(void) {
     return stack.depth ? stack.entries[stack.depth - 1] : NULL;
 }
 
@@ -40,7 +39,7 @@ CUresult context_enter(Context **context) {
     *context = context_current();
     if (*context)
         return (*context)->state;
-    return device_get() ? CUDA_ERROR_INVALID_CONTEXT : CUDA_ERROR_NOT_INITIALIZED;
+    return device_count() ? CUDA_ERROR_INVALID_CONTEXT : CUDA_ERROR_NOT_INITIALIZED;
 }
 
 CUresult context_check(void) {
@@ -64,20 +63,26 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
     CUDA_TRY(device_check(device));
     if (!context)
         return CUDA_ERROR_INVALID_VALUE;
+    Device *owner = device_at(device);
     resources_lock();
-    if (primary_users++ == 0)
-        primary.state = CUDA_SUCCESS;
+    if (!owner->primary)
+        owner->primary = calloc(1, sizeof *owner->primary);
+    if (owner->primary && owner->primary_users++ == 0) {
+        owner->primary->device = owner;
+        owner->primary->state = CUDA_SUCCESS;
+    }
+    *context = owner->primary;
     resources_unlock();
-    *context = &primary;
-    return CUDA_SUCCESS;
+    return *context ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
 }
 
 CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device) {
     CUDA_TRY(device_check(device));
+    Device *owner = device_at(device);
     resources_lock();
-    bool is_retained = primary_users > 0;
-    if (is_retained && --primary_users == 0)
-        context_retire(&primary);
+    bool is_retained = owner->primary_users > 0;
+    if (is_retained && --owner->primary_users == 0)
+        context_retire(owner->primary);
     resources_unlock();
     return is_retained ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
 }
@@ -90,6 +95,7 @@ CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device) {
     if (!created)
         return CUDA_ERROR_OUT_OF_MEMORY;
     resources_lock();
+    created->device = device_at(device);
     created->older = newest;
     newest = created;
     resources_unlock();
@@ -112,7 +118,7 @@ CUresult cuCtxDestroy_v2(CUcontext context) {
     CUDA_TRY(device_check_initialised());
     if (!context)
         return CUDA_ERROR_INVALID_VALUE;
-    if (context == &primary || context->state == CUDA_ERROR_CONTEXT_IS_DESTROYED)
+    if (context == context->device->primary || context->state == CUDA_ERROR_CONTEXT_IS_DESTROYED)
         return CUDA_ERROR_INVALID_CONTEXT;
     resources_lock();
     context_retire(context);

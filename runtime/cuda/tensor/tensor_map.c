@@ -1,5 +1,6 @@
 /* tensor_map.c: makes and edits the maps that tensor copies read. A refusal is explained on stderr. */
-#include "runtime/cuda/context.h"
+#include "runtime/cuda/abi/tensor.h"
+#include "runtime/cuda/context/context.h"
 
 #include <string.h>
 

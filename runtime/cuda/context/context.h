@@ -1,5 +1,5 @@
 /* context.h: contexts, which own resources and remember a kernel's fault.
- * - All contexts share the device and its addresses.
+ * - The contexts of a device share it and its addresses.
  * - A Context is never freed, since other threads may still have it current; once destroyed, it only gives errors.
  * - A fault sticks: every later call that needs the context returns it, until the context is destroyed. */
 #pragma once
@@ -7,20 +7,26 @@
 #include <stdatomic.h>
 #include <sys/queue.h>
 
-#include "runtime/cuda/device.h"
+#include "runtime/cuda/abi/context.h"
+#include "runtime/cuda/device/device.h"
 
 /* The first member of whatever dies with its context. */
 typedef struct Resource {
     LIST_ENTRY(Resource) link;
+    struct Context *owner;
     void (*destroy)(struct Resource *resource); /* called with the resource lock held */
 } Resource;
 
 typedef struct Context {
     _Atomic CUresult state; /* CUDA_SUCCESS, a fault's code, or CUDA_ERROR_CONTEXT_IS_DESTROYED */
     LIST_HEAD(, Resource) resources;
+    Device *device;
+    struct Streams *streams; /* NULL until the first use of a stream */
     struct Context *older;
 } Context;
 
+/* The calling thread's context, in whatever state; NULL if it has none. */
+Context *context_current(void);
 /* The calling thread's context, or the error that a call that needs one must return. */
 CUresult context_enter(Context **context);
 /* The same, for a call that needs nothing from the context. */

@@ -1,22 +1,38 @@
-#include "runtime/cuda/device.h"
+#include "runtime/cuda/device/device.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "runtime/cuda/output.h"
 
-enum { DRIVER_VERSION = 13000, DEVICE_COUNT = 1 };
-
-static _Atomic(ptxvm_device *) the_device;
+static Device devices[DEVICE_LIMIT];
+static atomic_int count_started;
 static CUresult init_result;
 
+static CUresult count_read(int *count) {
+    const char *text = getenv("PTXVM_DEVICES");
+    char *end = NULL;
+    long number = text && *text ? strtol(text, &end, 10) : 1;
+    if ((end && *end) || number < 1 || number > DEVICE_LIMIT) {
+        output_explain("PTXVM_DEVICES is '%s', and must be a number from 1 to %d", text, DEVICE_LIMIT);
+        return CUDA_ERROR_INVALID_VALUE;
+    }
+    *count = (int)number;
+    return CUDA_SUCCESS;
+}
+
 static CUresult device_create(ptxvm_options *options) {
-    ptxvm_device *device = NULL;
+    int count = 0;
+    CUDA_TRY(count_read(&count));
     ptxvm_options_set_output(options, output_write, NULL);
     CUDA_TRY(result_explain(ptxvm_options_read_environment(options)));
-    CUDA_TRY(result_explain(ptxvm_device_create(options, &device)));
-    the_device = device;
+    for (int i = 0; i < count; i++) {
+        devices[i].ordinal = i;
+        CUDA_TRY(result_explain(ptxvm_device_create(options, &devices[i].vm)));
+    }
+    count_started = count;
     return CUDA_SUCCESS;
 }
 
@@ -30,17 +46,21 @@ static void device_initialise(void) {
     ptxvm_options_destroy(options);
 }
 
-ptxvm_device *device_get(void) {
-    return the_device;
+int device_count(void) {
+    return count_started;
+}
+
+Device *device_at(CUdevice device) {
+    return &devices[device];
 }
 
 CUresult device_check_initialised(void) {
-    return the_device ? CUDA_SUCCESS : CUDA_ERROR_NOT_INITIALIZED;
+    return device_count() ? CUDA_SUCCESS : CUDA_ERROR_NOT_INITIALIZED;
 }
 
 CUresult device_check(CUdevice device) {
     CUDA_TRY(device_check_initialised());
-    return device >= 0 && device < DEVICE_COUNT ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
+    return device >= 0 && device < device_count() ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
 }
 
 CUresult cuInit(unsigned flags) {
@@ -62,7 +82,7 @@ CUresult cuDeviceGetCount(int *count) {
     CUDA_TRY(device_check_initialised());
     if (!count)
         return CUDA_ERROR_INVALID_VALUE;
-    *count = DEVICE_COUNT;
+    *count = device_count();
     return CUDA_SUCCESS;
 }
 

@@ -1,4 +1,4 @@
-#include "runtime/cuda/module.h"
+#include "runtime/cuda/module/module.h"
 
 #include <elf.h>
 #include <search.h>
@@ -48,7 +48,7 @@ static CUresult module_load(CUmodule *module, const char *name, const char *imag
     CUDA_TRY(image_check(image));
 
     ptxvm_module *loaded = NULL;
-    ptxvm_error *error = ptxvm_module_load(device_get(), name, image, strlen(image), &loaded);
+    ptxvm_error *error = ptxvm_module_load(context->device->vm, name, image, strlen(image), &loaded);
     log_write(errors, error ? error->message : "");
     if (error)
         return errors.text ? result_take(error) : result_explain(error);

@@ -1,7 +1,8 @@
 /* module.h: what the driver's module and function handles point to. A kernel has one handle, which its module owns. */
 #pragma once
 
-#include "runtime/cuda/context.h"
+#include "runtime/cuda/abi/module.h"
+#include "runtime/cuda/context/context.h"
 
 enum { SHARED_DEFAULT_LIMIT = 48 * 1024, SHARED_OPT_IN_LIMIT = 227 * 1024 };
 

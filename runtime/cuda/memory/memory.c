@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/cuda/context.h"
+#include "runtime/cuda/abi/memory.h"
+#include "runtime/cuda/context/context.h"
 
 typedef struct Allocation {
     Resource resource;
@@ -20,7 +21,7 @@ static int allocation_compare(const void *a, const void *b) {
 static void allocation_destroy(Resource *resource) {
     Allocation *allocation = (Allocation *)resource;
     tdelete(allocation, &allocations, allocation_compare);
-    result_take(ptxvm_memory_free(device_get(), allocation->address));
+    result_take(ptxvm_memory_free(resource->owner->device->vm, allocation->address));
     free(allocation);
 }
 
@@ -44,10 +45,10 @@ CUresult cuMemAlloc_v2(CUdeviceptr *address, size_t size) {
     CUDA_TRY(context_enter(&context));
     if (!address || size == 0)
         return CUDA_ERROR_INVALID_VALUE;
-    CUDA_TRY(result_take(ptxvm_memory_alloc(device_get(), size, NULL, address)));
+    CUDA_TRY(result_take(ptxvm_memory_alloc(context_current()->device->vm, size, NULL, address)));
     if (allocation_record(context, *address))
         return CUDA_SUCCESS;
-    result_take(ptxvm_memory_free(device_get(), *address));
+    result_take(ptxvm_memory_free(context_current()->device->vm, *address));
     return CUDA_ERROR_OUT_OF_MEMORY;
 }
 
@@ -65,14 +66,16 @@ CUresult cuMemcpyHtoD_v2(CUdeviceptr to, const void *from, size_t size) {
     CUDA_TRY(context_check());
     if (size == 0)
         return CUDA_SUCCESS;
-    return from ? result_take(ptxvm_memory_write(device_get(), to, from, size)) : CUDA_ERROR_INVALID_VALUE;
+    return from ? result_take(ptxvm_memory_write(context_current()->device->vm, to, from, size))
+                : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuMemcpyDtoH_v2(void *to, CUdeviceptr from, size_t size) {
     CUDA_TRY(context_check());
     if (size == 0)
         return CUDA_SUCCESS;
-    return to ? result_take(ptxvm_memory_read(device_get(), to, from, size)) : CUDA_ERROR_INVALID_VALUE;
+    return to ? result_take(ptxvm_memory_read(context_current()->device->vm, to, from, size))
+              : CUDA_ERROR_INVALID_VALUE;
 }
 
 /* Host memory in which to prepare `size` bytes for `to`. The last byte is probed first, so that an absurd size is an

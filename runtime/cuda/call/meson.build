@@ -1,0 +1,4 @@
+cuda_sources += files(
+  'call.c',
+  'lookup.c',
+)

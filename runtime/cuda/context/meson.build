@@ -1,0 +1,3 @@
+cuda_sources += files(
+  'context.c',
+)

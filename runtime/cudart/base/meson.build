@@ -1,0 +1,4 @@
+cudart_sources += files(
+  'error.c',
+  'start.c',
+)

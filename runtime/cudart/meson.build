@@ -1,0 +1,3 @@
+# runtime/cuda builds these, for CUDA 12 and for 13, so that all the drop-ins lie in one folder.
+cudart_sources = files('../cuda/output.c')
+subdir('base')
