@@ -4,6 +4,7 @@ api_lib = static_library('api',
   'api/error.c',
   'api/forms.c',
   'api/launch.c',
+  'api/limits.c',
   'api/module.c',
   'api/names.c',
   'api/options.c',
@@ -12,7 +13,9 @@ api_lib = static_library('api',
   'api/session_listing.c',
   'api/session_state.c',
   'api/session_values.c',
+  'api/stream.c',
   'api/tensor_map.c',
+  'api/transfer.c',
   dependencies: vm_dep, pic: true)
 
 api_include = include_directories('include')

@@ -54,7 +54,8 @@ void ptxvm_device_destroy(ptxvm_device *device) {
 const ptxvm_device_info *ptxvm_device_describe(ptxvm_device *device) {
     Machine *machine = &device->machine;
     device->info = (ptxvm_device_info){cpu_level_name(machine->settings.level), machine->settings.threads,
-                                       MULTIPROCESSORS, machine->memory.size, memory_used(&machine->memory)};
+                                       (uint32_t)machine->settings.multiprocessors, machine->memory.size,
+                                       memory_used(&machine->memory)};
     return &device->info;
 }
 

@@ -90,7 +90,7 @@ static ptxvm_error *check_resources(const ptxvm_launch *launch, const Kernel *ke
     if (code->local_size > LOCAL_LIMIT)
         return error_new(PTXVM_INVALID_LAUNCH, "%s needs more than the %d KB of local memory that a thread may have",
                          function->name, LOCAL_LIMIT >> 10);
-    uint64_t resident = resident_block_limit((uint32_t)volume(launch->block), shared);
+    uint64_t resident = machine_resident_blocks(kernel->program->machine, (uint32_t)volume(launch->block), shared);
     if (launch->cooperative && volume(launch->grid) > resident)
         return error_new(PTXVM_TOO_LARGE_TO_COOPERATE,
                          "a cooperative grid of %" PRIu64 " blocks, but only %" PRIu64 " of this shape fit at once",

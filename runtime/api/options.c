@@ -6,10 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_THREADS = 1024 };
+enum { MOST_THREADS = 1024, LEAST_MEMORY = 1 << 20 };
+#define MOST_MEMORY (UINT64_C(1) << 40)
 
 ptxvm_options options_default(void) {
-    return (ptxvm_options){.settings.level = cpu_best_level()};
+    return (ptxvm_options){.settings = {.level = cpu_best_level(),
+                                        .multiprocessors = MULTIPROCESSORS,
+                                        .memory_size = DEVICE_MEMORY_BYTES}};
 }
 
 ptxvm_options *ptxvm_options_create(void) {
@@ -91,6 +94,29 @@ static ptxvm_error *set_lowering(Settings *settings, const char *label, const ch
     return read_choice(label, value, "fast", "plain", &settings->is_plain);
 }
 
+static ptxvm_error *set_multiprocessors(Settings *settings, const char *label, const char *value) {
+    return read_number(label, value, 1, MULTIPROCESSORS, &settings->multiprocessors);
+}
+
+static ptxvm_error *set_memory(Settings *settings, const char *label, const char *value) {
+    static const char UNITS[] = "KMG";
+    char *end = NULL;
+    uint64_t count = strtoull(value, &end, 10);
+    const char *unit = *end ? strchr(UNITS, toupper((unsigned char)*end)) : NULL;
+    unsigned shift = unit ? 10 * (unsigned)(unit - UNITS + 1) : 0;
+    bool is_spelt_well = unit ? !end[1] || !strcasecmp(end + 1, "B") || !strcasecmp(end + 1, "iB") : !*end;
+    if (!isdigit((unsigned char)*value) || !is_spelt_well || count > MOST_MEMORY >> shift ||
+        count << shift < LEAST_MEMORY)
+        return error_new(PTXVM_INVALID_ARGUMENT, "%s must be a size from 1M to 1024G, such as 512M or 10G, not '%s'",
+                         label, value);
+    settings->memory_size = count << shift;
+    return NULL;
+}
+
+static ptxvm_error *set_report_after(Settings *settings, const char *label, const char *value) {
+    return read_number(label, value, 0, UINT32_MAX, &settings->report_after);
+}
+
 static const struct Option {
     const char *name, *variable;
     Setter *set;
@@ -102,6 +128,9 @@ static const struct Option {
     {"max-steps", "PTXVM_MAX_STEPS", set_max_steps},
     {"lenient", "PTXVM_LENIENT", set_lenient},
     {"lowering", "PTXVM_LOWERING", set_lowering},
+    {"multiprocessors", "PTXVM_MULTIPROCESSORS", set_multiprocessors},
+    {"memory", "PTXVM_MEMORY", set_memory},
+    {"report-after", "PTXVM_REPORT_AFTER", set_report_after},
 };
 
 enum { OPTION_COUNT = sizeof OPTIONS / sizeof *OPTIONS };

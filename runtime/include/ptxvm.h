@@ -103,7 +103,8 @@ typedef void ptxvm_output_fn(void *context, ptxvm_channel channel, const char *t
 PTXVM_API ptxvm_options *ptxvm_options_create(void);
 PTXVM_API void ptxvm_options_destroy(ptxvm_options *options);
 /* Names and values are those of the command line: "threads", "cpu" (baseline, avx2, avx512), "seed", "model" (its,
- * lockstep), "max-steps", "lenient" (0, 1) and "lowering" (fast, plain). */
+ * lockstep), "max-steps", "lenient" (0, 1), "lowering" (fast, plain), "multiprocessors" and "memory" (bytes, or with
+ * K, M or G). With "report-after" (seconds), a launch that has run so long says once on PTXVM_NOTICE where it is. */
 PTXVM_API ptxvm_error *ptxvm_options_set(ptxvm_options *options, const char *name, const char *value);
 /* Sets each option whose variable (PTXVM_THREADS, PTXVM_MAX_STEPS and so on) is present and not empty. */
 PTXVM_API ptxvm_error *ptxvm_options_read_environment(ptxvm_options *options);
@@ -124,6 +125,15 @@ typedef struct ptxvm_device_info {
 
 /* Valid until the next call of this function on the device. */
 PTXVM_API const ptxvm_device_info *ptxvm_device_describe(ptxvm_device *device);
+
+typedef enum ptxvm_limit {
+    PTXVM_LIMIT_STACK,  /* what a thread is promised. It may always use 512 KB; a larger limit allows deeper calls. */
+    PTXVM_LIMIT_PRINTF, /* what kernels may print between waits with no loss. None is ever lost. */
+    PTXVM_LIMIT_HEAP    /* of a kernel's malloc(). It can change only while that is empty. */
+} ptxvm_limit;
+
+PTXVM_API ptxvm_error *ptxvm_device_set_limit(ptxvm_device *device, ptxvm_limit limit, uint64_t bytes);
+PTXVM_API uint64_t ptxvm_device_limit(ptxvm_device *device, ptxvm_limit limit);
 
 /* ---- Memory ---- */
 
@@ -218,6 +228,10 @@ PTXVM_API const ptxvm_variable *ptxvm_module_find_variable(const ptxvm_module *m
 
 /* The bytes of shared memory that a kernel and the functions it can call declare. */
 PTXVM_API ptxvm_error *ptxvm_function_shared_size(const ptxvm_function *kernel, uint32_t *size);
+/* How many blocks one multiprocessor holds at once, each with `shared_size` bytes of dynamic shared memory; maybe 0.
+ * Registers set no limit. */
+PTXVM_API ptxvm_error *ptxvm_function_occupancy(const ptxvm_function *kernel, uint32_t block_threads,
+                                                uint64_t shared_size, uint32_t *blocks);
 /* The function's IR, in the lowering that its device uses. The caller frees the text with free(). */
 PTXVM_API ptxvm_error *ptxvm_function_disassemble(const ptxvm_function *function, char **text);
 

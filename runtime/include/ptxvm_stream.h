@@ -1,7 +1,8 @@
 /* ptxvm_stream.h: work that runs while the host goes on.
  *
  * A stream runs its work in order. Streams are independent, but for the events that they await.
- * - A call that queues work checks it and copies what it needs; its error means that nothing was queued.
+ * - A call that queues work checks it and copies what it needs; its error means that nothing was queued. With some
+ *   megabytes of work in its stream already, it first waits for half of that.
  * - Kernels in different streams all make progress, also on one host thread. So does work that nobody waits for.
  * - A thread that waits runs queued work itself, so a short launch and its wait cost no wake-up.
  * - After a kernel has faulted, its stream skips later launches, copies and fills. Calls and events still happen.
@@ -26,7 +27,10 @@ PTXVM_API void ptxvm_stream_destroy(ptxvm_stream *stream);
 /* Called once, on any thread, as a kernel of the stream faults, and before any wait for that kernel returns. */
 typedef void ptxvm_fault_fn(void *context, const ptxvm_error *error);
 PTXVM_API void ptxvm_stream_on_fault(ptxvm_stream *stream, ptxvm_fault_fn *report, void *context);
+/* Stops the stream's running kernel, and has it skip work as after a fault, with no report. Returns at once. */
+PTXVM_API void ptxvm_stream_cancel(ptxvm_stream *stream);
 
+/* `launch->progress` must be NULL. The kernel's module must stay loaded until it has run. */
 PTXVM_API ptxvm_error *ptxvm_stream_launch(ptxvm_stream *stream, const ptxvm_launch *launch);
 
 /* Rows of bytes, in the device's memory or the host's. */
@@ -54,6 +58,8 @@ PTXVM_API ptxvm_error *ptxvm_stream_call(ptxvm_stream *stream, ptxvm_host_fn *ca
 /* Returns when all that was queued before is done; with the stream's fault, if it has one. */
 PTXVM_API ptxvm_error *ptxvm_stream_wait(ptxvm_stream *stream);
 PTXVM_API bool ptxvm_stream_is_idle(ptxvm_stream *stream);
+/* Returns when all that was queued before is done, in each of the device's streams, destroyed ones too. */
+PTXVM_API void ptxvm_device_wait(ptxvm_device *device);
 
 /* An event that happens when all that is now queued is done. The caller releases it. */
 PTXVM_API ptxvm_error *ptxvm_stream_mark(ptxvm_stream *stream, ptxvm_event **event);

@@ -13,6 +13,8 @@ const OptionGroup device_options = {
         {"max-steps", "N", "warp instructions after which a launch counts as hung"},
         {"lenient", NULL, "reads just outside a buffer give zeros and a warning"},
         {"lowering", "fast|plain", "plain keeps one IR instruction for each PTX instruction"},
+        {"multiprocessors", "N", "fewer than an H100's 132, as a MIG slice has"},
+        {"memory", "SIZE", "the device's memory, such as 512M or 10G; by default, 80G"},
         {"check", "KINDS"},
         {"report", "FILE"},
         {0},

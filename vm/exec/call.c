@@ -7,7 +7,7 @@
 
 #include <inttypes.h>
 
-enum { MAX_CALL_DEPTH = 4096, CALL_COST = 16 };
+enum { USUAL_CALL_DEPTH = 4096, SMALLEST_FRAME = 8, CALL_COST = 16 };
 
 Frame *frame_new(Exec *exec, const Code *code) {
     Frame *frame = store_alloc(exec->store, sizeof *frame);
@@ -176,8 +176,9 @@ static bool may_call(Exec *exec, const Insn *insn, unsigned lane, Routine *routi
                    "`%s` takes %u bytes and returns %u, but this call passes %u and expects %u",
                    symbol_title(function->name).text, 4 * code->parameters.words, 4 * code->result_words,
                    4 * call->arguments.words, 4 * call->results.words);
-    else if (caller->depth == MAX_CALL_DEPTH)
-        exec_fault(exec, insn, lane, FAULT_STACK_OVERFLOW, "calls are nested more than %d deep", MAX_CALL_DEPTH);
+    else if (caller->depth >= USUAL_CALL_DEPTH &&
+             caller->depth >= exec->grid->machine->limits[LIMIT_STACK] / SMALLEST_FRAME)
+        exec_fault(exec, insn, lane, FAULT_STACK_OVERFLOW, "calls are nested more than %u deep", caller->depth);
     else if ((uint64_t)callee_local_base(caller, code) + code->local_size > LOCAL_LIMIT)
         exec_fault(exec, insn, lane, FAULT_STACK_OVERFLOW,
                    "no room for the variables of `%s`: a thread has %d KB of local memory",

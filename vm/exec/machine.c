@@ -1,13 +1,16 @@
 #include "vm/exec/machine.h"
 
-#define DEVICE_MEMORY_BYTES (UINT64_C(80) << 30)
+enum { DEFAULT_STACK_BYTES = 1 << 10, DEFAULT_PRINTF_BYTES = 8650752, DEFAULT_HEAP_BYTES = 8 << 20 };
 
 void machine_init(Machine *machine, Settings settings, OutputFn *output, void *context) {
     settings.is_plain |= settings.is_seeded || settings.is_lockstep;
     if (settings.is_seeded)
         settings.threads = 1;
-    *machine = (Machine){.settings = settings, .output = output, .output_context = context};
-    memory_init(&machine->memory, DEVICE_MEMORY_BYTES, DEFAULT_HEAP_BYTES);
+    *machine = (Machine){.settings = settings,
+                         .output = output,
+                         .output_context = context,
+                         .limits = {DEFAULT_STACK_BYTES, DEFAULT_PRINTF_BYTES, DEFAULT_HEAP_BYTES}};
+    memory_init(&machine->memory, settings.memory_size, DEFAULT_HEAP_BYTES);
     pthread_mutex_init(&machine->output_lock, NULL);
     pthread_mutex_init(&machine->wide_atomic_lock, NULL);
 }
@@ -22,6 +25,14 @@ void machine_output(Machine *machine, Channel channel, const char *text, size_t 
     pthread_mutex_lock(&machine->output_lock);
     machine->output(machine->output_context, channel, text, length);
     pthread_mutex_unlock(&machine->output_lock);
+}
+
+uint32_t blocks_per_multiprocessor(uint32_t block_threads, uint64_t shared_size) {
+    uint64_t taken = (shared_size + SHARED_BASE + SHARED_GRAIN - 1) / SHARED_GRAIN * SHARED_GRAIN;
+    uint32_t by_warps = MULTIPROCESSOR_WARPS / ((block_threads + WARP_SIZE - 1) / WARP_SIZE);
+    uint32_t by_shared = (uint32_t)(MULTIPROCESSOR_SHARED_BYTES / taken);
+    uint32_t limit = by_warps < by_shared ? by_warps : by_shared;
+    return limit < MULTIPROCESSOR_BLOCKS ? limit : MULTIPROCESSOR_BLOCKS;
 }
 
 CpuLevel cpu_best_level(void) {

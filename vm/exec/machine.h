@@ -19,8 +19,13 @@ enum {
     MAX_CLUSTER_BLOCKS = 16,
     BARRIER_COUNT = 16,
     WARPGROUP_THREADS = 128,
-    DEFAULT_HEAP_BYTES = 8 << 20,
+    SHARED_GRAIN = 128,
 };
+
+#define DEVICE_MEMORY_BYTES (UINT64_C(80) << 30)
+
+/* In the order of ptxvm_limit. */
+typedef enum Limit { LIMIT_STACK, LIMIT_PRINTF, LIMIT_HEAP, LIMIT_COUNT } Limit;
 
 typedef struct Settings {
     uint32_t threads;
@@ -30,6 +35,8 @@ typedef struct Settings {
     bool is_plain; /* the plain lowering, one warp at a time */
     uint64_t seed;
     uint64_t max_steps; /* 0 for no limit */
+    uint64_t multiprocessors, memory_size;
+    uint64_t report_after; /* seconds, or 0 for never */
 } Settings;
 
 typedef enum Channel { CHANNEL_PRINTF, CHANNEL_NOTICE } Channel;
@@ -43,6 +50,7 @@ typedef struct Machine {
     OutputFn *output;
     void *output_context;
     _Atomic uint32_t program_count;
+    _Atomic uint64_t limits[LIMIT_COUNT]; /* in bytes */
 } Machine;
 
 /* Seeds and lockstep imply the plain lowering; the settings are completed to say so. */
@@ -52,6 +60,13 @@ void machine_output(Machine *machine, Channel channel, const char *text, size_t 
 
 static inline unsigned machine_group_warps(const Machine *machine) {
     return machine->settings.is_plain ? 1 : GROUP_WARPS;
+}
+
+/* `shared_size` is all that a block has, static and dynamic. */
+uint32_t blocks_per_multiprocessor(uint32_t block_threads, uint64_t shared_size);
+
+static inline uint64_t machine_resident_blocks(const Machine *machine, uint32_t block_threads, uint64_t shared_size) {
+    return machine->settings.multiprocessors * blocks_per_multiprocessor(block_threads, shared_size);
 }
 
 CpuLevel cpu_best_level(void);

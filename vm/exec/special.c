@@ -4,7 +4,7 @@
 
 #include <time.h>
 
-enum { SHARED_GRAIN = 128, RESERVED_SHARED_IN_USE = 288, CLOCK_MHZ = 1980 };
+enum { RESERVED_SHARED_IN_USE = 288, CLOCK_MHZ = 1980 };
 
 bool special_is_invariant(Special special) {
     switch (special) {
@@ -54,8 +54,8 @@ static uint64_t uniform_value(const Exec *exec, Special special, unsigned elemen
     case SPECIAL_CLUSTER_CTARANK: return exec->block->rank;
     case SPECIAL_CLUSTER_NCTARANK: return (uint64_t)cluster.x * cluster.y * cluster.z;
     case SPECIAL_NWARPID: return MULTIPROCESSOR_WARPS;
-    case SPECIAL_SMID: return exec->block->index % MULTIPROCESSORS;
-    case SPECIAL_NSMID: return MULTIPROCESSORS;
+    case SPECIAL_SMID: return exec->block->index % grid->machine->settings.multiprocessors;
+    case SPECIAL_NSMID: return grid->machine->settings.multiprocessors;
     case SPECIAL_GRIDID: return grid->id;
     case SPECIAL_CLOCK:
     case SPECIAL_CLOCK64: return cycles(exec);

@@ -45,9 +45,6 @@ typedef struct Worker {
     SpinProof proof;
 } Worker;
 
-/* How many blocks of a shape an H100 holds at once. */
-uint64_t resident_block_limit(uint32_t block_threads, uint64_t shared_size);
-
 static inline bool launch_has_failed(Launch *launch) {
     return atomic_load_explicit(&launch->failed_block, memory_order_relaxed) != UINT64_MAX;
 }

@@ -184,7 +184,7 @@ static bool run_long(Pool *pool, Launch *launch, Watch *watch) {
 
 void pool_begin(Pool *pool, Launch *launch) {
     Grid *grid = &launch->grid;
-    uint64_t limit = resident_block_limit(grid->block_threads, grid->shared_size);
+    uint64_t limit = machine_resident_blocks(grid->machine, grid->block_threads, grid->shared_size);
     launch->most_resident = grid->workspace ? limit : (limit + pool->threads - 1) / pool->threads;
     launch->failed_block = UINT64_MAX;
     pthread_mutex_init(&launch->lock, NULL);

@@ -23,13 +23,6 @@ enum {
     STORE_TO_KEEP = 8 << 20,
 };
 
-uint64_t resident_block_limit(uint32_t block_threads, uint64_t shared_size) {
-    uint64_t by_warps = MULTIPROCESSOR_WARPS / ((block_threads + WARP_SIZE - 1) / WARP_SIZE);
-    uint64_t by_shared = MULTIPROCESSOR_SHARED_BYTES / (shared_size + SHARED_BASE);
-    uint64_t limit = by_warps < by_shared ? by_warps : by_shared;
-    return MULTIPROCESSORS * (limit < MULTIPROCESSOR_BLOCKS ? limit : MULTIPROCESSOR_BLOCKS);
-}
-
 /* A well-mixed state that is 0 only for the seed 0. */
 static uint64_t random_state(uint64_t seed) {
     seed = (seed ^ seed >> 31) * UINT64_C(0x9e3779b97f4a7c15);
