@@ -32,8 +32,13 @@ foreach level, flags : cpu_levels
 endforeach
 
 vm_lib = static_library('vm',
+  'memory/backing.c',
+  'memory/family.c',
+  'memory/heap_image.c',
+  'memory/lookup.c',
   'memory/memory.c',
   'memory/store.c',
+  'memory/table.c',
   'exec/access.c',
   'exec/atomic.c',
   'exec/barrier.c',

@@ -57,6 +57,9 @@ ptxvm_error *error_of_fault(const Fault *fault);
 /* diagnostics.c: the list ends with NULL. */
 const ptxvm_diagnostic *const *diagnostics_of(Arena *arena, const Module *module);
 
+/* memory.c: why a copy cannot use these bytes. */
+ptxvm_error *error_of_range(Memory *memory, ptxvm_address address, uint64_t size);
+
 /* options.c */
 ptxvm_options options_default(void);
 

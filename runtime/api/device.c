@@ -1,7 +1,7 @@
-/* Devices and their memory. */
+/* Devices. */
 #include "runtime/api/api.h"
+#include "runtime/include/ptxvm_memory.h"
 
-#include <inttypes.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -23,6 +23,10 @@ static void pass_output(void *context, Channel channel, const char *text, size_t
 }
 
 ptxvm_error *ptxvm_device_create(const ptxvm_options *options, ptxvm_device **device) {
+    return ptxvm_device_create_beside(options, NULL, device);
+}
+
+ptxvm_error *ptxvm_device_create_beside(const ptxvm_options *options, ptxvm_device *sibling, ptxvm_device **device) {
     ptxvm_device *made = *device = calloc(1, sizeof *made);
     if (!made)
         return error_out_of_host_memory();
@@ -31,11 +35,14 @@ ptxvm_error *ptxvm_device_create(const ptxvm_options *options, ptxvm_device **de
     settings.threads = settings.threads ? settings.threads : usable_cores();
     machine_init(&made->machine, settings, pass_output, &made->options);
     pthread_mutex_init(&made->lock, NULL);
-    made->pool = pool_create(made->machine.settings.threads);
+    bool has_joined = memory_join(&made->machine.memory, sibling ? &sibling->machine.memory : NULL);
+    made->pool = has_joined ? pool_create(made->machine.settings.threads) : NULL;
     if (made->pool)
         return NULL;
     ptxvm_device_destroy(made);
     *device = NULL;
+    if (sibling && !has_joined)
+        return error_new(PTXVM_INVALID_ARGUMENT, "at most %d devices can share addresses", MAX_DEVICES);
     return error_out_of_host_memory();
 }
 
@@ -57,31 +64,4 @@ const ptxvm_device_info *ptxvm_device_describe(ptxvm_device *device) {
                                        (uint32_t)machine->settings.multiprocessors, machine->memory.size,
                                        memory_used(&machine->memory)};
     return &device->info;
-}
-
-ptxvm_error *ptxvm_memory_alloc(ptxvm_device *device, size_t size, const char *name, ptxvm_address *address) {
-    Memory *memory = &device->machine.memory;
-    *address = memory_alloc(memory, size, ORIGIN_HOST, name).base;
-    if (*address)
-        return NULL;
-    return error_new(PTXVM_OUT_OF_MEMORY, "the %s has no room for %zu bytes",
-                     size > memory->size - memory_used(memory) ? "device" : "host", size);
-}
-
-ptxvm_error *ptxvm_memory_free(ptxvm_device *device, ptxvm_address address) {
-    if (memory_free(&device->machine.memory, address, ORIGIN_HOST))
-        return NULL;
-    return error_new(PTXVM_INVALID_ARGUMENT, "no allocation starts at %#" PRIx64, address);
-}
-
-static ptxvm_error *refuse_range(ptxvm_address address, size_t size) {
-    return error_new(PTXVM_INVALID_ARGUMENT, "no allocation holds the %zu bytes at %#" PRIx64, size, address);
-}
-
-ptxvm_error *ptxvm_memory_write(ptxvm_device *device, ptxvm_address to, const void *from, size_t size) {
-    return !size || memory_write(&device->machine.memory, to, from, size) ? NULL : refuse_range(to, size);
-}
-
-ptxvm_error *ptxvm_memory_read(ptxvm_device *device, void *to, ptxvm_address from, size_t size) {
-    return !size || memory_read(&device->machine.memory, to, from, size) ? NULL : refuse_range(from, size);
 }

@@ -13,12 +13,8 @@ static const struct {
 };
 
 static ptxvm_error *resize_heap(Memory *memory, uint64_t size) {
-    pthread_rwlock_wrlock(&memory->lock);
-    bool is_in_use = memory->used[ORIGIN_HEAP] != 0, fits = size <= memory->size;
-    if (fits && !is_in_use)
-        memory->heap_size = size;
-    pthread_rwlock_unlock(&memory->lock);
-    if (is_in_use)
+    bool fits = size <= memory->size;
+    if (fits && !memory_resize_heap(memory, size))
         return error_new(PTXVM_INVALID_ARGUMENT, "the heap cannot change its size while malloc's blocks are in it");
     return fits ? NULL : error_new(PTXVM_OUT_OF_MEMORY, "the device has no room for a heap of %" PRIu64 " bytes", size);
 }

@@ -1,7 +1,5 @@
 #include "runtime/api/transfer.h"
 
-#include <inttypes.h>
-
 /* From the first byte to the end of the last row; UINT64_MAX if that overflows. */
 static uint64_t span_of(const ptxvm_rows *rows, ptxvm_extent extent) {
     uint64_t down = 0, deep = 0, span = 0;
@@ -11,24 +9,23 @@ static uint64_t span_of(const ptxvm_rows *rows, ptxvm_extent extent) {
     return overflows ? UINT64_MAX : span;
 }
 
-static ptxvm_error *locate(Memory *memory, ptxvm_rows *rows, ptxvm_extent extent) {
+static ptxvm_error *locate(Memory *memory, ptxvm_rows *rows, ptxvm_extent extent, bool writes) {
     uint64_t span = span_of(rows, extent);
     if (span > PTRDIFF_MAX)
         return error_new(PTXVM_INVALID_ARGUMENT, "the rows span more bytes than any memory has");
     if (rows->host)
         return NULL;
-    Region region = memory_find(memory, rows->address);
-    if (!region.size || !region_holds(&region, rows->address, span))
-        return error_new(PTXVM_INVALID_ARGUMENT, "no allocation holds the %" PRIu64 " bytes at %#" PRIx64, span,
-                         rows->address);
+    Region region = memory_span(memory, rows->address, span, writes);
+    if (!region.size)
+        return error_of_range(memory, rows->address, span);
     rows->host = region.host + (rows->address - region.base);
     return NULL;
 }
 
 /* Gives each side its place in the host's memory. */
 static ptxvm_error *resolve(Memory *memory, Transfer *transfer) {
-    ptxvm_error *error = locate(memory, &transfer->to, transfer->extent);
-    return error || transfer->value_size ? error : locate(memory, &transfer->from, transfer->extent);
+    ptxvm_error *error = locate(memory, &transfer->to, transfer->extent, true);
+    return error || transfer->value_size ? error : locate(memory, &transfer->from, transfer->extent, false);
 }
 
 static bool is_empty(ptxvm_extent extent) {

@@ -4,6 +4,8 @@
 #include "vm/exec/fault.h"
 
 #include <inttypes.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum { LENIENT_REACH = 4096, LENIENT_WARNINGS = 3, NEAR = 1 << 20, NULL_PAGE = 1 << 16, WHERE_SIZE = 256 };
 
@@ -22,7 +24,7 @@ uint64_t access_address(const Exec *exec, const Insn *insn, unsigned lane) {
 /* What lies closest to an address that is out of bounds. */
 typedef struct Neighbour {
     Region region;
-    char name[2 * ALLOCATION_NAME_SIZE];
+    char name[ALLOCATION_TITLE_SIZE];
     bool exists, is_freed;
 } Neighbour;
 
@@ -31,11 +33,7 @@ static Neighbour global_neighbour(Exec *exec, uint64_t address) {
     if (!memory_nearest(&exec->grid->machine->memory, address, &nearest))
         return (Neighbour){0};
     Neighbour found = {.region = nearest.region, .exists = true, .is_freed = nearest.freed_at != 0};
-    if (nearest.name[0])
-        snprintf(found.name, sizeof found.name, "`%s`", nearest.name);
-    else
-        snprintf(found.name, sizeof found.name, "the %s at %#" PRIx64,
-                 nearest.origin == ORIGIN_HEAP ? "malloc() block" : "buffer", nearest.region.base);
+    allocation_title(&nearest, found.name);
     return found;
 }
 
@@ -69,6 +67,13 @@ static Neighbour find_neighbour(Exec *exec, Space space, uint64_t address) {
     }
 }
 
+/* Where Linux puts a program, its heap, its libraries and its stacks; or else, anything that is mapped. */
+static bool looks_like_hosts(uint64_t address) {
+    if (address >= UINT64_C(0x550000000000) && address < UINT64_C(0x800000000000))
+        return true;
+    return msync((void *)(uintptr_t)(address & -(uint64_t)getpagesize()), 1, MS_ASYNC) == 0;
+}
+
 /* Says where an access lies, and returns how many bytes from something that it could have meant. */
 static uint64_t describe(char where[WHERE_SIZE], const Neighbour *near, Space space, uint64_t address, uint32_t size) {
     /* A 32-bit address that went below zero has wrapped. */
@@ -80,11 +85,14 @@ static uint64_t describe(char where[WHERE_SIZE], const Neighbour *near, Space sp
                                         : offset - near->region.size;
     const char *plural = distance == 1 ? "" : "s";
     int length = 0;
-    if (space == SPACE_GLOBAL && (!near->exists || distance > NEAR) && !starts_inside) {
+    uint64_t reach = address_is_devices(near->region.base) ? NEAR : HOST_GAP;
+    if (space == SPACE_GLOBAL && (!near->exists || distance > reach) && !starts_inside) {
         snprintf(where, WHERE_SIZE, "%s",
-                 address == 0          ? "a null pointer"
-                 : address < NULL_PAGE ? "close to null"
-                                       : "far from any buffer");
+                 address == 0                ? "a null pointer"
+                 : address < NULL_PAGE       ? "close to null"
+                 : looks_like_hosts(address) ? "which looks like a host pointer\na kernel reaches the host's memory "
+                                               "only if that is pinned, registered or managed"
+                                             : "far from any buffer");
         return UINT64_MAX;
     }
     if (near->is_freed && starts_inside)
@@ -125,8 +133,31 @@ static Target refuse(Exec *exec, const Attempt *attempt, FaultKind kind, const c
     return (Target){.faulted = true};
 }
 
+/* For bytes that exist, but that this device may not use so. */
+static Target forbidden(Exec *exec, const Attempt *attempt) {
+    Memory *memory = &exec->grid->machine->memory;
+    Allocation holder = {0};
+    memory_nearest(memory, attempt->address, &holder);
+    char title[ALLOCATION_TITLE_SIZE], why[2 * WHERE_SIZE];
+    allocation_title(&holder, title);
+    Region region;
+    if (memory_reach(memory, attempt->address, attempt->size, &region) == PERMIT_READ)
+        snprintf(why, sizeof why, "inside %s, which is read-only", title);
+    else if (holder.device == memory->device || memory_has_peer(memory, holder.device))
+        snprintf(why, sizeof why, "inside %s, to which device %u has not been given access", title, memory->device);
+    else
+        snprintf(
+            why, sizeof why,
+            "inside %s, which belongs to device %u\nthis kernel runs on device %u, which has no peer access to that",
+            title, holder.device, memory->device);
+    return refuse(exec, attempt, FAULT_OUT_OF_BOUNDS, why, "");
+}
+
 static __attribute__((cold)) Target out_of_bounds(Exec *exec, const Attempt *attempt) {
     char where[WHERE_SIZE];
+    if (attempt->space == SPACE_GLOBAL &&
+        memory_span(&exec->grid->machine->memory, attempt->address, attempt->size, false).size)
+        return forbidden(exec, attempt);
     if (attempt->space == SPACE_SHARED && exec->grid->kernel->has_ranked_addresses &&
         attempt->address - RANK_STRIDE <= INT32_MAX - RANK_STRIDE) {
         uint32_t rank = (uint32_t)attempt->address >> RANK_SHIFT, count = cluster_block_count(exec->block);
@@ -191,26 +222,31 @@ static void find_space(const Exec *exec, Attempt *attempt) {
         attempt->window = exec->windows[attempt->space];
 }
 
-static Region global_region(Exec *exec, const Insn *insn, uint64_t address) {
-    Region *cached = cached_region(exec, insn);
-    if (region_holds(cached, address, 1))
+/* Loads and stores share the caches, so those hold only what may be written. */
+static Region global_region(Exec *exec, const Attempt *attempt) {
+    uint64_t address = attempt->address;
+    Region *cached = cached_region(exec, attempt->insn);
+    if (region_holds(cached, address, attempt->size))
         return *cached;
     Region *recent = &exec->recent_regions[(address >> 10) % RECENT_REGION_COUNT];
-    if (!region_holds(recent, address, 1))
-        *recent = memory_find(&exec->grid->machine->memory, address);
-    if (recent->size)
-        *cached = *recent;
-    return *recent;
+    if (!region_holds(recent, address, attempt->size)) {
+        Region found;
+        if (memory_reach(&exec->grid->machine->memory, address, attempt->size, &found) != PERMIT_WRITE)
+            return attempt->access == ACCESS_LOAD || attempt->access == ACCESS_COPY ? found : (Region){0};
+        *recent = found;
+    }
+    return *cached = *recent;
 }
 
 Target access_resolve_run(Exec *exec, const Insn *insn, unsigned lane, Space space, uint64_t address, uint32_t size,
                           uint32_t align, Access access) {
     Attempt attempt = {insn, lane, space, address, size, access};
     find_space(exec, &attempt);
-    Region region = attempt.space == SPACE_GLOBAL  ? global_region(exec, insn, attempt.address)
+    Region region = attempt.space == SPACE_GLOBAL  ? global_region(exec, &attempt)
                     : attempt.space == SPACE_LOCAL ? (Region){LOCAL_BASE, exec_frame(exec)->local_end}
                                                    : attempt.window;
-    if (UNLIKELY(attempt.address & (align - 1)) && (attempt.space != SPACE_GLOBAL || region.size)) {
+    if (UNLIKELY(attempt.address & (align - 1)) &&
+        (attempt.space != SPACE_GLOBAL || memory_find(&exec->grid->machine->memory, attempt.address).size)) {
         char why[WHERE_SIZE];
         snprintf(why, sizeof why, "which is not a multiple of %u", align);
         return refuse(exec, &attempt, FAULT_MISALIGNED, why, "");
@@ -247,8 +283,9 @@ static void copy_words(char *to, size_t to_pitch, const char *from, size_t from_
 static void read_leniently(Exec *exec, Space space, uint64_t address, char *to, uint32_t size) {
     Attempt attempt = {.space = space, .address = address};
     find_space(exec, &attempt);
-    Region region =
-        attempt.space == SPACE_GLOBAL ? memory_find(&exec->grid->machine->memory, attempt.address) : attempt.window;
+    Region region = attempt.window;
+    if (attempt.space == SPACE_GLOBAL)
+        memory_reach(&exec->grid->machine->memory, attempt.address, 1, &region);
     memset(to, 0, size);
     if (region_holds(&region, attempt.address, 1))
         memcpy(to, region.host + (attempt.address - region.base), region.base + region.size - attempt.address);

@@ -9,10 +9,13 @@ static bool is_defined_in(const Variable *variable, Space space) {
 
 static bool place_global(Program *program, uint32_t index) {
     const Variable *variable = &program->module->variables.items[index];
-    Region region =
-        memory_alloc_aligned(&program->machine->memory, variable->size, variable->align, ORIGIN_MODULE, variable->name);
-    program->addresses[index] = region.base;
-    return region.base != 0;
+    Allocation allocation = {.region.size = variable->size,
+                             .origin = ORIGIN_MODULE,
+                             .residence = variable->is_managed ? RESIDENCE_MANAGED : RESIDENCE_DEVICE};
+    allocation_name(&allocation, variable->name);
+    bool is_placed = memory_place(&program->machine->memory, &allocation, variable->align) == PLACED;
+    program->addresses[index] = allocation.region.base;
+    return is_placed;
 }
 
 static bool place_variables(Program *program) {

@@ -10,7 +10,11 @@
 
 #include "vm/isa/types.h"
 
-#define GLOBAL_BASE UINT64_C(0x200000000000) /* where no host maps its heap or its libraries */
+/* A device's own memory lies where no host maps its heap or its libraries, with what kernels malloc() at the top. */
+#define GLOBAL_BASE UINT64_C(0x200000000000)
+#define HEAP_BASE UINT64_C(0x3c0000000000)
+#define GLOBAL_END UINT64_C(0x400000000000)
+#define ADDRESS_END (UINT64_C(1) << TAG_SHIFT)
 
 enum {
     TAG_SHIFT = 48,
@@ -39,6 +43,10 @@ ALWAYS_INLINE uint64_t space_tag(Space space) {
 ALWAYS_INLINE Space generic_space(uint64_t address) {
     uint64_t tag = address >> TAG_SHIFT;
     return tag >= SPACE_SHARED && tag <= SPACE_PARAM ? (Space)tag : SPACE_GLOBAL;
+}
+
+static inline bool address_is_devices(uint64_t address) {
+    return address >= GLOBAL_BASE && address < GLOBAL_END;
 }
 
 /* A run of addresses, and the host memory behind it. */

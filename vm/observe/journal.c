@@ -56,12 +56,14 @@ static bool save_line(Journal *journal, Memory *memory, uint64_t number, uint64_
         memory_nearest(memory, address, &journal->recent);
     if (!region_holds(region, address, 1) || journal->recent.freed_at || journal->recent.origin == ORIGIN_HEAP)
         return true;
-    Claim claimed = claim(journal, number);
+    /* An allocation that starts within a line may share that with another, so its part has a number of its own. */
+    uint64_t key = number * JOURNAL_LINE < region->base ? ADDRESS_END + region->base : number;
+    Claim claimed = claim(journal, key);
     if (claimed != CLAIM_NEW)
         return claimed == CLAIM_OLD;
     uint64_t start = number * JOURNAL_LINE > region->base ? number * JOURNAL_LINE - region->base : 0;
     uint64_t end = (number + 1) * JOURNAL_LINE - region->base;
-    Line line = {region->host + start, number, (end < region->size ? end : region->size) - start};
+    Line line = {region->host + start, key, (end < region->size ? end : region->size) - start};
     line.is_zeros = memcmp(line.host, ZEROS, line.size) == 0;
     return append(journal, &line, line.host);
 }

@@ -33,11 +33,6 @@ static void note_read(SpinProof *proof, SpinRead read) {
         proof->reads[proof->read_count++] = read;
 }
 
-/* Managed and mapped memory has the host's own addresses. */
-static bool host_may_write(Space space, uint64_t address) {
-    return space == SPACE_GLOBAL && address - GLOBAL_BASE >= GLOBAL_BASE;
-}
-
 /* Notes what some lanes of a memory instruction address, and digests what they could change. */
 static uint64_t watch_access(Worker *worker, const Insn *insn, const Lanes *lanes) {
     const Exec *exec = &worker->exec;
@@ -58,7 +53,7 @@ static uint64_t watch_access(Worker *worker, const Insn *insn, const Lanes *lane
             Space space = insn->space;
             address_resolve(&space, &address);
             proof->search.cost++;
-            proof->is_spoilt |= host_may_write(space, address);
+            proof->is_spoilt |= space == SPACE_GLOBAL && memory_is_hosts_too(&exec->grid->machine->memory, address);
             if (space == SPACE_LOCAL || space == SPACE_CONST || space == SPACE_PARAM)
                 continue;
             if (is_first || meaning->kind != IR_LOAD)
