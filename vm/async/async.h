@@ -58,6 +58,8 @@ static inline uint64_t issue_read(Issue issue, unsigned source) {
 const Insn *issue_each(Cursor *cursor, const Insn *insn, bool (*act)(Issue issue));
 /* Shared memory that the thread may write, of any block that the space reaches. */
 char *issue_shared(Issue issue, Space space, uint64_t address, uint32_t size, uint32_t align);
+/* The same, but observers are not told of an access. */
+char *issue_shared_untold(Issue issue, Space space, uint64_t address, uint32_t size, uint32_t align);
 /* The block's own shared memory, to copy from. */
 const char *issue_shared_source(Issue issue, uint64_t address, uint32_t size, uint32_t align);
 /* Copies bytes, or combines them element by element if the Mods are those of a reduction. */

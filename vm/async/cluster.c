@@ -1,6 +1,7 @@
 #include "vm/async/cluster.h"
 
 #include "vm/exec/paths.h"
+#include "vm/observe/events.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `group` is declared here
 #define EACH_GROUP(group, block) \
@@ -47,6 +48,8 @@ bool cluster_barrier_open(Exec *exec) {
             return false;
         arrived += count_threads(cluster_block(exec->block, rank), true);
     }
+    if (arrived)
+        EVENT_EMIT(exec, EVENT_CLUSTER_OPEN, .block = exec->block);
     for (uint32_t rank = 0; arrived && rank < count; rank++) {
         Block *block = cluster_block(exec->block, rank);
         EACH_GROUP(group, block) {
@@ -70,6 +73,7 @@ const Insn *op_cluster_wait(Cursor *cursor, const Insn *insn) {
     Exec *exec = cursor_exec(cursor);
     Lanes held = cursor->active & ~exec->group->cluster_passing;
     exec->group->cluster_passing &= ~cursor->active;
+    EVENT_EMIT(exec, EVENT_CLUSTER_PASS, .lanes = cursor->active[0] & ~held[0], .insn = insn);
     if (!lanes_any(held))
         return insn + 1;
     exec->path->pc = insn + 1;

@@ -74,6 +74,8 @@ ALWAYS_INLINE const Insn *copy_sized(Cursor *cursor, const Insn *insn, uint32_t 
 }
 
 const Insn *op_copy(Cursor *cursor, const Insn *insn) {
+    if (UNLIKELY(cursor_exec(cursor)->gathering))
+        return issue_each(cursor, insn, copy_lane);
     switch (async_op(insn)->size) {
     case 4: return copy_sized(cursor, insn, 4);
     case 8: return copy_sized(cursor, insn, 8);

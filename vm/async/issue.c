@@ -5,6 +5,7 @@
 #include "vm/exec/fault.h"
 #include "vm/exec/handlers.h"
 #include "vm/lanes/floating.h"
+#include "vm/observe/events.h"
 
 #include <inttypes.h>
 
@@ -26,6 +27,14 @@ char *issue_shared(Issue issue, Space space, uint64_t address, uint32_t size, ui
     return access_resolve_run(issue.exec, issue.insn, issue.lane, space, address, size, align, ACCESS_STORE).host;
 }
 
+char *issue_shared_untold(Issue issue, Space space, uint64_t address, uint32_t size, uint32_t align) {
+    struct Gathering *gathering = issue.exec->gathering;
+    issue.exec->gathering = NULL;
+    char *place = issue_shared(issue, space, address, size, align);
+    issue.exec->gathering = gathering;
+    return place;
+}
+
 const char *issue_shared_source(Issue issue, uint64_t address, uint32_t size, uint32_t align) {
     return access_resolve_run(issue.exec, issue.insn, issue.lane, SPACE_SHARED, address, size, align, ACCESS_COPY).host;
 }
@@ -44,6 +53,20 @@ void issue_apply(Issue issue, Mods mods, char *to, const char *from, uint32_t si
                       size);
 }
 
+static bool deliver_to(Issue issue, Delivery delivery, char *to, char *barrier) {
+    Exec *exec = issue.exec;
+    if (!delivery.write(issue, to, delivery.context))
+        return false;
+    if (UNLIKELY(exec->gathering)) {
+        const Block *owner = cluster_owner(exec->block, to);
+        uint64_t rank = exec->grid->kernel->has_ranked_addresses ? owner->rank : 0;
+        events_gather(exec, issue.lane, SPACE_SHARED, rank * RANK_STRIDE + SHARED_BASE + (uint64_t)(to - owner->shared),
+                      delivery.span,
+                      issue_mods(issue).combine ? EFFECT_LOAD | EFFECT_STORE | EFFECT_ATOMIC : EFFECT_STORE);
+    }
+    return mbarrier_complete(issue, barrier, delivery.bytes);
+}
+
 static bool multicast(Issue issue, Delivery delivery, const char *to, const char *barrier) {
     Block *block = issue.exec->block;
     uint32_t mask = (uint16_t)issue_read(issue, ASYNC_MASK), count = cluster_block_count(block);
@@ -54,19 +77,19 @@ static bool multicast(Issue issue, Delivery delivery, const char *to, const char
     ptrdiff_t barrier_offset = barrier - cluster_owner(block, barrier)->shared;
     EACH_BIT (rank, mask) {
         char *shared = cluster_block(block, rank)->shared;
-        if (!delivery.write(issue, shared + to_offset, delivery.context) ||
-            !mbarrier_complete(issue, shared + barrier_offset, delivery.bytes))
+        if (!deliver_to(issue, delivery, shared + to_offset, shared + barrier_offset))
             return false;
     }
     return true;
 }
 
 bool issue_deliver(Issue issue, Delivery delivery) {
-    char *to = issue_shared(issue, issue_mods(issue).space, issue_read(issue, ASYNC_TO), delivery.span, delivery.align);
+    char *to =
+        issue_shared_untold(issue, issue_mods(issue).space, issue_read(issue, ASYNC_TO), delivery.span, delivery.align);
     char *barrier = to ? mbarrier_find(issue) : NULL;
     if (!barrier)
         return false;
     if (async_has(issue.insn, ASYNC_MASK))
         return multicast(issue, delivery, to, barrier);
-    return delivery.write(issue, to, delivery.context) && mbarrier_complete(issue, barrier, delivery.bytes);
+    return deliver_to(issue, delivery, to, barrier);
 }

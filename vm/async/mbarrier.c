@@ -3,6 +3,7 @@
 #include "vm/async/cluster.h"
 #include "vm/exec/fault.h"
 #include "vm/exec/handlers.h"
+#include "vm/observe/events.h"
 
 #include <inttypes.h>
 
@@ -25,8 +26,21 @@ static Mbarrier mbarrier_read(const void *bytes) {
 }
 
 char *mbarrier_find(Issue issue) {
-    return issue_shared(issue, issue_mods(issue).space, issue_read(issue, ASYNC_BARRIER), sizeof(Mbarrier),
-                        sizeof(Mbarrier));
+    return issue_shared_untold(issue, issue_mods(issue).space, issue_read(issue, ASYNC_BARRIER), sizeof(Mbarrier),
+                               sizeof(Mbarrier));
+}
+
+static void tell(Issue issue, uint32_t lanes, const char *place, MbarrierAct act) {
+    if (!UNLIKELY(issue.exec->events & EVENT_BIT(EVENT_MBARRIER)))
+        return;
+    const Block *owner = cluster_owner(issue.exec->block, place);
+    events_flush(issue.exec);
+    events_deliver(&(Event){EVENT_MBARRIER, lanes, issue.exec, issue.insn,
+                            .mbarrier = {act, owner, (uint32_t)(place - owner->shared)}});
+}
+
+static uint32_t lane_bit(Issue issue) {
+    return LANE_BIT[issue.lane % WARP_SIZE];
 }
 
 static uint32_t address_in_block(uint64_t address) {
@@ -65,6 +79,7 @@ static bool mbarrier_change(Issue issue, char *place, Change change) {
     if (!barrier.pending && !bytes) {
         if (change.must_not_complete)
             return MBARRIER_FAULT(issue, "completes its phase on %s", "an arrival that is marked .noComplete");
+        tell(issue, lane_bit(issue), place, MBARRIER_PHASE);
         barrier.parity ^= 1;
         barrier.pending = barrier.expected;
         block_wake(issue.exec, cluster_owner(issue.exec->block, place), PATH_AT_MBARRIER);
@@ -74,6 +89,7 @@ static bool mbarrier_change(Issue issue, char *place, Change change) {
 }
 
 bool mbarrier_complete(Issue issue, char *barrier, uint32_t bytes) {
+    tell(issue, lane_bit(issue), barrier, MBARRIER_FILL);
     return mbarrier_change(issue, barrier, (Change){.bytes = -(int64_t)bytes});
 }
 
@@ -90,6 +106,7 @@ static bool initialise(Issue issue) {
         barrier = (Mbarrier){.expected = count, .pending = count, .mark = INITIALISED};
     }
     memcpy(place, &barrier, sizeof barrier);
+    tell(issue, lane_bit(issue), place, MBARRIER_INIT);
     block_wake(issue.exec, issue.exec->block, PATH_AT_MBARRIER);
     return true;
 }
@@ -113,6 +130,7 @@ static bool update(Issue issue) {
         return false;
     uint64_t state = 0;
     memcpy(&state, place, sizeof state);
+    tell(issue, lane_bit(issue), place, MBARRIER_UPDATE);
     if (!mbarrier_change(issue, place, change_of(issue)))
         return false;
     if (issue.insn->detail->dest_count)
@@ -149,8 +167,10 @@ static bool test_lanes(Exec *exec, const Insn *insn, Lanes *passed) {
             return false;
         if (cluster_owner(exec->block, place) != exec->block)
             return MBARRIER_FAULT(issue, "belongs to %s", "another block, and only that one can wait on it");
-        if (mbarrier_read(place).parity != (async_op(insn)->takes_parity ? state & 1 : mbarrier_read(&state).parity))
+        if (mbarrier_read(place).parity != (async_op(insn)->takes_parity ? state & 1 : mbarrier_read(&state).parity)) {
             *passed |= alike;
+            tell(issue, alike[0], place, MBARRIER_PASS);
+        }
         rest &= ~alike;
     }
     return true;

@@ -2,6 +2,7 @@
 
 #include "vm/async/cluster.h"
 #include "vm/exec/fault.h"
+#include "vm/observe/events.h"
 
 #include <inttypes.h>
 #include <sys/mman.h>
@@ -238,6 +239,12 @@ static Region global_region(Exec *exec, const Attempt *attempt) {
     return *cached = *recent;
 }
 
+static unsigned effects_of(const Insn *insn, Access access) {
+    if (access == ACCESS_LOAD || access == ACCESS_COPY)
+        return EFFECT_LOAD;
+    return insn->detail->meaning.mods.combine ? EFFECT_LOAD | EFFECT_STORE | EFFECT_ATOMIC : EFFECT_STORE;
+}
+
 Target access_resolve_run(Exec *exec, const Insn *insn, unsigned lane, Space space, uint64_t address, uint32_t size,
                           uint32_t align, Access access) {
     Attempt attempt = {insn, lane, space, address, size, access};
@@ -257,6 +264,8 @@ Target access_resolve_run(Exec *exec, const Insn *insn, unsigned lane, Space spa
         return refuse(exec, &attempt, FAULT_OUT_OF_BOUNDS, "which is read-only", "");
     if (UNLIKELY(exec->observer) && access != ACCESS_LOAD && attempt.space == SPACE_GLOBAL)
         exec->observer->before_write(exec->observer, attempt.address, size);
+    if (UNLIKELY(exec->gathering))
+        events_gather(exec, lane, space, address, size, effects_of(insn, access));
     uint64_t offset = attempt.address - region.base;
     if (attempt.space != SPACE_LOCAL)
         return (Target){region.host + offset, 4, attempt.space};

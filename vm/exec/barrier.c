@@ -2,6 +2,7 @@
 
 #include "vm/exec/fault.h"
 #include "vm/exec/paths.h"
+#include "vm/observe/events.h"
 
 static bool waits_at(const Path *path, unsigned number) {
     return path->state == PATH_AT_BARRIER && path->barrier == number;
@@ -47,6 +48,7 @@ static void open_if_full(Exec *exec, unsigned number) {
                                      : !(block->live_warps & ~barrier->arrived_warps);
     if (!is_full || !barrier->arrivals)
         return;
+    EVENT_EMIT(exec, EVENT_BARRIER_OPEN, .barrier = number);
     for (Group *group = block->groups; group < block->groups + block->group_count; group++) {
         uint32_t warps = group_part(group, barrier->waiting_warps);
         if (warps)
@@ -85,6 +87,7 @@ static void arrive(Exec *exec, unsigned number, uint32_t warps) {
     Group *group = exec->group;
     Barrier *barrier = &exec->block->barriers[number];
     const Path *path = count_votes(group, barrier, number, warps);
+    EVENT_EMIT(exec, EVENT_BARRIER_ARRIVE, .lanes = group->live[0], .barrier = number);
     barrier->expected = thread_count(path, warps);
     barrier->arrivals += (uint32_t)__builtin_popcount(warps);
     barrier->arrived_warps |= warps << group->first_warp;
@@ -149,12 +152,27 @@ const Insn *barrier_arrive_whole(Exec *exec, const Insn *insn, uint32_t warps) {
     exec->path->state = PATH_AT_BARRIER;
     exec->path->barrier = number;
     exec->path->pc = insn;
+    EVENT_EMIT(exec, EVENT_BARRIER_ARRIVE, .lanes = exec->group->live[0], .barrier = number);
     barrier->expected = 0;
     barrier->arrivals += (uint32_t)__builtin_popcount(warps);
     barrier->arrived_warps |= warps;
     barrier->waiting_warps |= warps;
     settle(exec, number);
     return exec_switch(exec);
+}
+
+const Insn *barrier_pass_alone(Exec *exec, const Insn *insn, uint32_t warps) {
+    unsigned number = (unsigned)insn->immediate;
+    Path *path = exec->path;
+    exec->block->barriers[number] = (Barrier){0};
+    path->state = PATH_AT_BARRIER;
+    path->barrier = number;
+    path->pc = insn;
+    EVENT_EMIT(exec, EVENT_BARRIER_ARRIVE, .lanes = exec->group->live[0], .barrier = number);
+    exec->block->barriers[number] = (Barrier){warps, warps, 1};
+    EVENT_EMIT(exec, EVENT_BARRIER_OPEN, .barrier = number);
+    path->state = PATH_READY;
+    return insn + 1;
 }
 
 void barriers_recheck(Exec *exec) {

@@ -4,6 +4,7 @@
 #include "vm/exec/handlers.h"
 #include "vm/exec/level.h"
 #include "vm/exec/paths.h"
+#include "vm/observe/events.h"
 
 #include <inttypes.h>
 
@@ -200,6 +201,7 @@ static void enter(Exec *exec, const Insn *insn, Path *path, Routine *routine) {
     frame_start(frame, callee_local_base(caller, code));
     pass(exec, (WordCursor){frame, code->parameters.items},
          (WordCursor){caller, insn->detail->meaning.call->arguments.items}, code->parameters.words, &path->lanes, true);
+    EVENT_EMIT(exec, EVENT_CALL, .lanes = path->lanes[0], .insn = insn, .callee = frame);
     path->join = frame->bottom = join_new(exec, path->lanes, insn, path->join, frame);
     path->pc = code->entry;
 }

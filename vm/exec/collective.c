@@ -1,6 +1,7 @@
 #include "vm/exec/collective.h"
 
 #include "vm/exec/paths.h"
+#include "vm/observe/events.h"
 
 /* Lanes of one warp that execute a collective together, each at its own path's instruction. */
 typedef struct Meeting {
@@ -95,7 +96,8 @@ uint32_t collective_waiters(const Group *group, unsigned warp, const Insn *at, P
 }
 
 /* Holds each of a warp's meetings that has all its members, and returns the lanes that took part. */
-static uint32_t resolve_warp(const Group *group, unsigned warp) {
+static uint32_t resolve_warp(const Exec *exec, unsigned warp) {
+    const Group *group = exec->group;
     Meeting meeting = {.warp = warp};
     uint32_t done = 0;
     for (uint32_t rest = collective_waiters(group, warp, NULL, meeting.paths); rest; rest &= ~meeting.lanes) {
@@ -107,6 +109,8 @@ static uint32_t resolve_warp(const Group *group, unsigned warp) {
                 are_same_kind(meeting.paths[lane], meeting.paths[first]))
                 meeting.lanes |= LANE_BIT[lane];
         if (!(mask & group->live[warp] & ~meeting.lanes)) {
+            EVENT_EMIT(exec, EVENT_COLLECTIVE, .lanes = meeting.lanes, .insn = meeting.paths[first]->pc,
+                       .paths = meeting.paths);
             hold(&meeting, group_rows(group));
             done |= meeting.lanes;
         }
@@ -131,7 +135,7 @@ void collectives_resolve(Exec *exec) {
         if (path->state == PATH_AT_COLLECTIVE)
             waiting |= path->lanes;
     EACH_BIT (warp, lanes_warps(waiting))
-        done[warp] = resolve_warp(group, warp);
+        done[warp] = resolve_warp(exec, warp);
     if (lanes_any(done))
         collective_release(exec, &done);
 }

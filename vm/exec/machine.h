@@ -50,6 +50,7 @@ typedef struct Machine {
     OutputFn *output;
     void *output_context;
     _Atomic uint32_t program_count;
+    struct Subscriber *subscribers;       /* see vm/observe/events.h */
     _Atomic uint64_t limits[LIMIT_COUNT]; /* in bytes */
 } Machine;
 

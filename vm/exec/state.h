@@ -195,6 +195,8 @@ typedef struct Exec {
     uintptr_t last_sweeps[REGION_CACHE_SIZE]; /* where each instruction last went, to prefetch where it will go next */
     LaneList listed;
     Observer *observer;                         /* or NULL */
+    uint32_t events;                            /* those that someone wants to be told of: see vm/observe/events.h */
+    struct Gathering *gathering;                /* or NULL: takes each access that passes access_resolve */
     Group *favourite;                           /* runs whenever it can; or NULL */
     Region recent_regions[RECENT_REGION_COUNT]; /* by address, for lanes that each have an allocation of their own */
 } Exec;

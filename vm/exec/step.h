@@ -1,7 +1,7 @@
 /* step.h: executes one instruction of the plain lowering, where each PTX instruction is counted and may be observed. */
 #pragma once
 
-#include "vm/exec/state.h"
+#include "vm/observe/events.h"
 
 ALWAYS_INLINE const Insn *exec_step(Exec *exec, const Insn *insn) {
     if (insn->detail->starts_op) {
@@ -14,5 +14,5 @@ ALWAYS_INLINE const Insn *exec_step(Exec *exec, const Insn *insn) {
         exec->budget--;
         exec->steps++;
     }
-    return insn->run(&exec->cursor, insn);
+    return UNLIKELY(exec->events) ? events_step(exec, insn) : insn->run(&exec->cursor, insn);
 }

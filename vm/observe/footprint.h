@@ -2,9 +2,7 @@
  * lowering. */
 #pragma once
 
-#include "vm/exec/state.h"
-
-typedef enum Effect { EFFECT_LOAD = 1 << 0, EFFECT_STORE = 1 << 1, EFFECT_ATOMIC = 1 << 2 } Effect;
+#include "vm/observe/events.h"
 
 /* What an instruction does with one of its addresses. */
 typedef struct Touch {

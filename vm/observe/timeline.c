@@ -77,13 +77,21 @@ static bool pauses(Observer *observer, Exec *exec, const Insn *insn) {
     return offer_step(timeline, exec, op);
 }
 
+static void tell_if_new(Timeline *timeline) {
+    bool is_new = timeline_position(timeline) >= timeline->told;
+    timeline->worker.exec.events = is_new ? events_wanted(timeline->launch.grid.machine) : 0;
+}
+
 /* Runs the worker to its next pause, or to the end. */
 static void work(Timeline *timeline, uint64_t alarm) {
     FloatState saved = float_state_enter();
+    tell_if_new(timeline);
     timeline->alarm = alarm;
     timeline->is_resuming = worker_is_paused(&timeline->worker);
     while (worker_run(&timeline->worker, UINT32_MAX))
         ;
+    if (timeline->worker.exec.events)
+        timeline->told = timeline_position(timeline);
     float_state_restore(&saved);
 }
 
@@ -106,6 +114,7 @@ static void write_register(Worker *worker, const Input *input) {
 
 static void apply(Timeline *timeline, const Input *input) {
     Worker *worker = &timeline->worker;
+    tell_if_new(timeline);
     spin_abandon(worker);
     switch (input->kind) {
     case INPUT_REGISTER: write_register(worker, input); break;
@@ -127,7 +136,31 @@ static void apply_due_inputs(Timeline *timeline) {
         apply(timeline, &timeline->records[timeline->inputs_done++].input);
 }
 
+static bool rewind_to(Timeline *timeline, uint64_t position);
+
+/* Tells subscribers the launch again, from its beginning to here, as what they know of later steps no longer holds. */
+static bool retell(Timeline *timeline) {
+    uint64_t position = timeline_position(timeline);
+    size_t inputs_done = timeline->inputs_done, record_count = timeline->record_count;
+    timeline->record_count = 0;
+    bool has_rewound = rewind_to(timeline, 0);
+    timeline->record_count = has_rewound ? inputs_done : record_count;
+    if (!has_rewound)
+        return false;
+    Exec *exec = &timeline->worker.exec;
+    timeline->told = 0;
+    tell_if_new(timeline);
+    EVENT_EMIT(exec, EVENT_LAUNCH_RESTART, .fault = NULL);
+    for (const Block *block = timeline->worker.resident; block; block = block->next)
+        EVENT_EMIT(exec, EVENT_BLOCK_BEGIN, .block = block);
+    apply_due_inputs(timeline);
+    timeline_run(timeline, position, NULL, NULL);
+    return true;
+}
+
 bool timeline_give(Timeline *timeline, const Input *input) {
+    if (timeline_position(timeline) < timeline->told && !retell(timeline))
+        return false;
     if (timeline->inputs_done == timeline->record_capacity) {
         size_t capacity = 2 * timeline->record_capacity + 1;
         Record *longer = reallocarray(timeline->records, capacity, sizeof *longer);
@@ -157,6 +190,7 @@ void timeline_begin(Timeline *timeline, Pool *pool) {
 
 void timeline_end(Timeline *timeline) {
     history_forget(&timeline->history);
+    timeline->worker.exec.events = events_wanted(timeline->launch.grid.machine);
     worker_end(&timeline->worker);
     store_reset(&timeline->worker.store, 0);
     pool_end(timeline->pool, &timeline->launch, timeline_position(timeline));
@@ -184,6 +218,7 @@ void timeline_run(Timeline *timeline, uint64_t until, StepFn *on_step, void *con
     while (!timeline_has_ended(timeline) && timeline_position(timeline) < until) {
         uint64_t clock_alarm = (timeline_position(timeline) / CLOCK_STEPS + 1) * CLOCK_STEPS;
         uint64_t alarm = least(least(until, clock_alarm), next_input_position(timeline));
+        alarm = timeline_position(timeline) < timeline->told ? least(alarm, timeline->told) : alarm;
         work(timeline, alarm);
         if (timeline_has_ended(timeline) || timeline_position(timeline) < alarm)
             return;

@@ -35,6 +35,7 @@ typedef struct Timeline {
     Pool *pool;
     struct Record *records; /* of the inputs, in order */
     size_t record_count, record_capacity, inputs_done;
+    uint64_t told;           /* subscribers know of the steps before this position */
     uint64_t checkpoint_due; /* by the host's clock */
     Launch launch;
     Worker worker;

@@ -4,6 +4,7 @@
 #include "vm/exec/handlers.h"
 #include "vm/exec/level.h"
 #include "vm/exec/paths.h"
+#include "vm/observe/events.h"
 
 /* How long lanes wait at a join for others that keep running and poll nothing, in PTX instructions. The others may be
  * spinning on a plain load; but they are more likely at work, and a GPU would wait. */
@@ -67,6 +68,7 @@ void block_start(Exec *exec, Block *block, uint64_t index) {
         frame_start(group->root, 0);
         start_group(exec, group, group->root->code->entry);
     }
+    EVENT_EMIT(exec, EVENT_BLOCK_BEGIN, .block = block);
 }
 
 static bool is_lockstep(const Exec *exec) {
@@ -172,8 +174,7 @@ static void end_turn(Exec *exec, Block *block, uint32_t turn) {
     }
 }
 
-BlockState block_run(Exec *exec, Block *block, uint32_t turn, void (*run)(Exec *)) {
-    exec->block = block;
+static BlockState run_turn(Exec *exec, Block *block, uint32_t turn, void (*run)(Exec *)) {
     exec->windows[SPACE_SHARED].host = exec->windows[SPACE_SHARED_CLUSTER].host = block->shared;
     if (block->cluster && exec->grid->kernel->has_ranked_addresses)
         exec->windows[SPACE_SHARED].base = exec->windows[SPACE_SHARED_CLUSTER].base =
@@ -201,4 +202,16 @@ BlockState block_run(Exec *exec, Block *block, uint32_t turn, void (*run)(Exec *
         }
     }
     return BLOCK_DONE;
+}
+
+BlockState block_run(Exec *exec, Block *block, uint32_t turn, void (*run)(Exec *)) {
+    exec->block = block;
+    EVENT_EMIT(exec, EVENT_TURN_BEGIN, .block = block);
+    BlockState state = run_turn(exec, block, turn, run);
+    if (state == BLOCK_DONE)
+        EVENT_EMIT(exec, EVENT_BLOCK_END, .block = block);
+    if (state == BLOCK_STOPPED && exec->outcome == OUTCOME_FAULT)
+        EVENT_EMIT(exec, EVENT_FAULT, .insn = exec->path->pc);
+    EVENT_EMIT(exec, EVENT_TURN_END, .block = block);
+    return state;
 }

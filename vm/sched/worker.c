@@ -1,6 +1,7 @@
 #include "vm/exec/fault.h"
 #include "vm/exec/level.h"
 #include "vm/exec/rows.h"
+#include "vm/observe/events.h"
 #include "vm/sched/block.h"
 #include "vm/sched/clusters.h"
 #include "vm/sched/launch.h"
@@ -58,9 +59,14 @@ void worker_begin(Worker *worker, Launch *launch) {
     exec->windows[SPACE_PARAM] = (Region){PARAM_BASE, grid->kernel->parameter_size, grid->parameters};
     memory_add_reader(&grid->machine->memory, &worker->reader);
     spin_enlist(worker);
+    exec->events = events_wanted(grid->machine);
+    exec->gathering = NULL;
+    EVENT_EMIT(exec, EVENT_LAUNCH_BEGIN, .fault = NULL);
 }
 
 void worker_end(Worker *worker) {
+    EVENT_EMIT(&worker->exec, EVENT_LAUNCH_END,
+               .fault = launch_has_failed(worker->launch) ? &worker->launch->fault : NULL);
     spin_retire(worker);
     memory_remove_reader(&worker->launch->grid.machine->memory, &worker->reader);
     store_reset(&worker->store, STORE_TO_KEEP);

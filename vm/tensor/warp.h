@@ -50,7 +50,8 @@ typedef struct Mover {
 
 /* `near` is an address in the memory that most of them will be in. */
 ALWAYS_INLINE Mover mover_new(const WarpCall *call, uint64_t near, uint32_t size, bool writes) {
-    Region region = writes && call->exec->observer ? (Region){0} : likely_region(call->exec, call->insn, near, writes);
+    bool is_watched = call->exec->gathering || (writes && call->exec->observer);
+    Region region = is_watched ? (Region){0} : likely_region(call->exec, call->insn, near, writes);
     return (Mover){call, bounds_of(region, size), size};
 }
 

@@ -166,6 +166,6 @@ const Insn *LEVELED(op_block_barrier)(Cursor *cursor, const Insn *insn) {
         return op_barrier(cursor, insn);
     uint32_t warps = cursor->rows >> 1 << exec->group->first_warp;
     if (warps == exec->block->live_warps && !exec->block->busy_barriers)
-        return insn + 1;
+        return UNLIKELY(exec->events) ? barrier_pass_alone(exec, insn, warps) : insn + 1;
     return barrier_arrive_whole(exec, insn, warps);
 }
