@@ -10,7 +10,7 @@ parser_sources = custom_target('parser',
 )
 
 grammar_lib = static_library('grammar',
-  'support/arena.c', 'support/diag.c', 'support/source.c', 'support/suggest.c',
+  'support/arena.c', 'support/diag.c', 'support/source.c', 'support/suggest.c', 'support/units.c',
   'constant.c', 'names.c', 'parser.c', 'recovery.c', scanner_source, parser_sources,
   include_directories: root_include, pic: true,
 )

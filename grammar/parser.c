@@ -61,9 +61,10 @@ void parser_expect_word(Parser *parser, const Name *word, Extent extent, const c
         diags_add(parser->diags, SEVERITY_ERROR, extent_span(extent), "expected %s, found '%s'", expected, word->text);
 }
 
-bool ptx_parse(const Source *source, Names *names, Diags *diags, ItemReader *reader, void *context) {
+bool ptx_parse(const Source *source, uint32_t start, Names *names, Diags *diags, ItemReader *reader, void *context) {
     Parser parser = {
-        .scanner = {.source = source, .names = names},
+        .scanner = {.source = source, .names = names, .start = start, .offset = start},
+        .done.offset = start,
         .arena = names->arena,
         .diags = diags,
         .reader = reader,

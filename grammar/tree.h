@@ -87,6 +87,6 @@ static inline uint32_t node_child_count(const Node *node) {
 
 typedef void ItemReader(void *context, const Node *item);
 
-/* Calls `reader` for each item in turn, and stops early once `diags` is full. Works in the arena of `names`. Returns
- * whether it reached the end of the text. */
-bool ptx_parse(const Source *source, Names *names, Diags *diags, ItemReader *reader, void *context);
+/* Calls `reader` for each item from `start` on, and stops early once `diags` is full. Works in the arena of `names`.
+ * Returns whether it reached the end of the text. */
+bool ptx_parse(const Source *source, uint32_t start, Names *names, Diags *diags, ItemReader *reader, void *context);

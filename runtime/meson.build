@@ -19,8 +19,10 @@ api_lib = static_library('api',
   'api/transfer.c',
   dependencies: vm_dep, pic: true)
 
+subdir('image')
+
 api_include = include_directories('include')
-ptxvm_lib = shared_library('ptxvm', link_whole: api_lib, dependencies: vm_dep, soversion: '0', install: true)
+ptxvm_lib = shared_library('ptxvm', link_whole: [api_lib, image_lib], dependencies: vm_dep, soversion: '0', install: true)
 ptxvm_dep = declare_dependency(link_with: ptxvm_lib, include_directories: api_include)
 install_subdir('include', install_dir: get_option('includedir'), strip_directory: true)
 

@@ -1,5 +1,7 @@
 #include "grammar/support/source.h"
 
+#include "grammar/support/units.h"
+
 #include <string.h>
 
 Source source_open(Arena *arena, const char *name, const char *text, uint32_t size) {
@@ -13,6 +15,7 @@ Source source_open(Arena *arena, const char *name, const char *text, uint32_t si
     VEC_PUSH(arena, source.line_starts, 0);
     for (const char *at = source.text; (at = memchr(at, '\n', (size_t)(end - at))); at++)
         VEC_PUSH(arena, source.line_starts, (uint32_t)(at + 1 - source.text));
+    units_find(arena, &source);
     return source;
 }
 

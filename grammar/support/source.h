@@ -9,10 +9,18 @@ typedef struct Span {
     uint32_t offset, length;
 } Span;
 
+/* One module of a text: see units.h. */
+typedef struct Unit {
+    const char *name;
+    Span span;
+    uint32_t lines_before, layer;
+} Unit;
+
 typedef struct Source {
     const char *name, *text;
     uint32_t size;
     VEC(uint32_t) line_starts;
+    VEC(Unit) units;
 } Source;
 
 /* Both count from 1. A column counts characters, not bytes. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/include/ptxvm.h"
+#include "runtime/include/ptxvm_image.h"
 #include "vm/exec/program.h"
 #include "vm/sched/pool.h"
 
@@ -26,6 +27,7 @@ struct ptxvm_module {
     ptxvm_module *next, **link;
     Module *checked; /* its arena owns the lists below */
     Program *program;
+    ptxvm_text text;
     const ptxvm_diagnostic *const *warnings;
     const ptxvm_function **functions;
     const ptxvm_variable **variables;
@@ -51,7 +53,7 @@ void launch_release(Launch *launch);
 /* error.c */
 __attribute__((format(printf, 2, 3))) ptxvm_error *error_new(ptxvm_status status, const char *format, ...);
 ptxvm_error *error_out_of_host_memory(void);
-ptxvm_error *error_of_module(const Module *module);
+ptxvm_error *error_of_module(const Module *module); /* reads its source and its diagnostics alone */
 ptxvm_error *error_of_fault(const Fault *fault);
 
 /* diagnostics.c: the list ends with NULL. */
@@ -65,3 +67,6 @@ ptxvm_options options_default(void);
 
 /* module.c: NULL if the host has no memory. */
 Kernel *function_kernel(const ptxvm_function *function);
+
+/* image/texts.c: fills in the version and the target. */
+void text_note_headers(ptxvm_text *text);

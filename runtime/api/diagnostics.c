@@ -1,4 +1,5 @@
 /* Gives a module's diagnostics their lines, columns and excerpts. */
+#include "grammar/support/units.h"
 #include "runtime/api/api.h"
 
 #include <string.h>
@@ -39,9 +40,13 @@ const ptxvm_diagnostic *const *diagnostics_of(Arena *arena, const Module *module
                            **next = list;
     VEC_EACH (diag, module->diags.list) {
         Place place = source_place(&module->source, diag->span.offset);
-        ptxvm_diagnostic shown = {(ptxvm_severity)diag->severity, place.line, place.column,
+        FileLine origin = source_file_line(&module->source, place.line);
+        ptxvm_diagnostic shown = {(ptxvm_severity)diag->severity,
+                                  origin.line,
+                                  place.column,
                                   arena_string(arena, diag->message, strlen(diag->message)),
-                                  excerpt_of(arena, &module->source, diag->span, place.line)};
+                                  excerpt_of(arena, &module->source, diag->span, place.line),
+                                  arena_string(arena, origin.file, strlen(origin.file))};
         *next++ = arena_copy(arena, &shown, sizeof shown);
     }
     return list;

@@ -70,7 +70,7 @@ static void fill_diagnostics(OwnedError *error, const void *cause) {
     VEC(char) message = {0};
     for (const ptxvm_diagnostic *const *each = error->shown.diagnostics; *each; each++) {
         const char *text =
-            arena_format(&error->arena, "%s:%u:%u: %s: %s\n%s", module->source.name, (*each)->line, (*each)->column,
+            arena_format(&error->arena, "%s:%u:%u: %s: %s\n%s", (*each)->file, (*each)->line, (*each)->column,
                          SEVERITIES[(*each)->severity], (*each)->message, (*each)->excerpt);
         for (; *text; text++)
             VEC_PUSH(&error->arena, message, *text);

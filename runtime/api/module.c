@@ -56,6 +56,8 @@ static const ptxvm_function *describe_function(ptxvm_module *module, uint32_t in
 
 static void describe_contents(ptxvm_module *module) {
     Module *checked = module->checked;
+    module->text = (ptxvm_text){checked->source.name, checked->source.text, checked->source.size};
+    text_note_headers(&module->text);
     module->warnings = diagnostics_of(&checked->arena, checked);
     const ptxvm_function **function = module->functions =
         ARENA_NEW(&checked->arena, const ptxvm_function *, checked->functions.count + 1);

@@ -51,6 +51,7 @@ typedef struct ptxvm_diagnostic {
     uint32_t line, column; /* from 1 */
     const char *message;
     const char *excerpt; /* two lines, each ending in a newline: the text, and a caret under the place */
+    const char *file;    /* the module's name, or that of a unit of linked PTX, within which `line` then counts */
 } ptxvm_diagnostic;
 
 typedef enum ptxvm_fault_kind {

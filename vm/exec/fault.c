@@ -43,6 +43,17 @@ uint32_t insn_line(const Module *module, const Code *code, const Insn *insn) {
     return source_line_of(&module->source, insn_span(code, insn).offset);
 }
 
+FileLine insn_file_line(const Module *module, const Code *code, const Insn *insn) {
+    return source_file_line(&module->source, insn_line(module, code, insn));
+}
+
+void write_line(FILE *out, const Module *module, const Code *code, const Insn *insn) {
+    FileLine place = insn_file_line(module, code, insn);
+    fprintf(out, "line %u", place.line);
+    if (module->source.units.count > 1)
+        fprintf(out, " of %s", place.file);
+}
+
 const char *op_source(const Module *module, const Op *op, uint32_t *line, uint32_t *column) {
     if (!op || op->loc == NO_INDEX)
         return NULL;
@@ -63,7 +74,8 @@ static const char *insn_source(const Module *module, const Code *code, const Ins
 
 void write_excerpt(FILE *out, const Module *module, const Code *code, const Insn *insn) {
     Span span = insn_span(code, insn);
-    fprintf(out, "%6u | ", insn_line(module, code, insn));
+    FileLine place = insn_file_line(module, code, insn);
+    fprintf(out, "%6u | ", place.line);
     const char *text = module->source.text + span.offset;
     for (uint32_t i = 0; i < span.length && i < EXCERPT_WIDTH; i++)
         if (!isspace((unsigned char)text[i]))
@@ -73,7 +85,7 @@ void write_excerpt(FILE *out, const Module *module, const Code *code, const Insn
     fputs(span.length > EXCERPT_WIDTH ? "...\n" : "\n", out);
     uint32_t line = 0;
     const char *file = insn_source(module, code, insn, &line);
-    if (!file)
+    if (!file || file == place.file)
         return;
     fprintf(out, "  from %s:%u", file, line);
     write_quotation(out, file, line);
@@ -101,8 +113,9 @@ static void write_callers(FILE *out, const Module *module, const Frame *frame) {
         }
         const Insn *call = frame->bottom->origin;
         frame = frame->bottom->parent->frame;
-        fprintf(out, "  called from %s, line %u\n", symbol_title(frame->code->function->name).text,
-                insn_line(module, frame->code, call));
+        fprintf(out, "  called from %s, ", symbol_title(frame->code->function->name).text);
+        write_line(out, module, frame->code, call);
+        fputc('\n', out);
     }
 }
 
@@ -119,8 +132,8 @@ __attribute__((format(printf, 5, 0))) static char *explain(const Exec *exec, con
     const Frame *frame = exec_frame(exec);
     const char *advice = strchrnul(said, '\n');
     Dim3 block = exec->block->id, thread = thread_id(exec->grid, exec->group, lane);
-    fprintf(text.stream, "%s:%u: %s: %.*s\n", module->source.name, insn_line(module, frame->code, insn), label,
-            (int)(advice - said), said);
+    FileLine place = insn_file_line(module, frame->code, insn);
+    fprintf(text.stream, "%s:%u: %s: %.*s\n", place.file, place.line, label, (int)(advice - said), said);
     write_excerpt(text.stream, module, frame->code, insn);
     fprintf(text.stream, "  in %s, block (%u,%u,%u), thread (%u,%u,%u): warp %u, lane %u\n",
             symbol_title(frame->code->function->name).text, block.x, block.y, block.z, thread.x, thread.y, thread.z,

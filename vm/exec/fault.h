@@ -1,6 +1,7 @@
 /* fault.h: ends a launch with an explanation. The state stays as it was, with the path at the guilty instruction. */
 #pragma once
 
+#include "grammar/support/units.h"
 #include "vm/exec/state.h"
 #include "vm/exec/title.h"
 
@@ -26,6 +27,9 @@ const Op *insn_op(const Code *code, const Insn *insn);
 const char *op_source(const Module *module, const Op *op, uint32_t *line, uint32_t *column);
 /* The PTX line of an instruction in a function. */
 uint32_t insn_line(const Module *module, const Code *code, const Insn *insn);
+/* Messages give these two, which count within the file that the line came from if the module is linked. */
+FileLine insn_file_line(const Module *module, const Code *code, const Insn *insn);
+void write_line(FILE *out, const Module *module, const Code *code, const Insn *insn); /* "line 7 of b.ptx" */
 /* Shows a PTX line, and the source line that it came from. */
 void write_excerpt(FILE *out, const Module *module, const Code *code, const Insn *insn);
 

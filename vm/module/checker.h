@@ -37,6 +37,7 @@ typedef struct Checker {
     Symbol *free_symbols;
     uint32_t scope_serial;
     VEC(FunctionInfo) function_info; /* parallel to module->functions */
+    uint32_t first_function;         /* of this unit */
     bool has_aliases;
     uint64_t constant_bytes, expanded_names;
     Names numbers; /* file numbers and source positions that were seen, by their bytes */
@@ -67,7 +68,7 @@ static inline const char *plural(uint64_t count) {
 
 /* Takes every module-level item. Returns whether it was a part of the header. */
 bool header_read(Checker *checker, const Node *item);
-void header_finish(Checker *checker);
+void header_finish(Checker *checker, const Unit *unit);
 /* Reports, and returns false, if `feature` is newer than the module's version or target. */
 bool header_allows(Checker *checker, Gate least, Span span, const char *feature);
 

@@ -135,6 +135,6 @@ bool header_read(Checker *checker, const Node *item) {
     }
 }
 
-void header_finish(Checker *checker) {
-    skip_to(checker, PAST_HEADER, (Span){0, 0});
+void header_finish(Checker *checker, const Unit *unit) {
+    skip_to(checker, PAST_HEADER, (Span){unit->span.offset, 0});
 }

@@ -1,4 +1,5 @@
 /* lines.c: `.file` and `.loc`, which tie instructions to the source that they were compiled from. */
+#include "vm/module/join.h"
 #include "vm/module/scope.h"
 
 /* A cell, zero at first, for each distinct list of numbers. */
@@ -59,4 +60,30 @@ void lines_read_loc(Checker *checker, const Node *loc) {
         inlined_at = latest ? latest - 1 : add_loc(checker, caller, NO_INDEX);
     }
     checker->loc = add_loc(checker, position, inlined_at);
+}
+
+static void make_own_source(Module *module, const Unit *unit, uint32_t first_function) {
+    uint32_t file = module->files.count + 1;
+    VEC_PUSH(&module->arena, module->files, (struct SourceFile){file, unit->name});
+    for (uint32_t i = first_function; i < module->functions.count; i++) {
+        VEC_EACH (op, module->functions.items[i].ops) {
+            uint32_t line = source_line_of(&module->source, op->span.offset) - unit->lines_before;
+            op->loc = module->locs.count;
+            VEC_PUSH(&module->arena, module->locs, (SourceLoc){file, line, 0, NO_INDEX});
+        }
+    }
+}
+
+/* A file's new number is its place in the list, from 1. */
+void lines_join(Module *module, const Unit *unit, UnitStart start) {
+    for (uint32_t i = start.loc; i < module->locs.count; i++) {
+        uint32_t file = start.file;
+        while (file < module->files.count && module->files.items[file].number != module->locs.items[i].file)
+            file++;
+        module->locs.items[i].file = file < module->files.count ? file + 1 : 0;
+    }
+    for (uint32_t i = start.file; i < module->files.count; i++)
+        module->files.items[i].number = i + 1;
+    if (module->locs.count == start.loc)
+        make_own_source(module, unit, start.function);
 }

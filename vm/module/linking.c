@@ -1,5 +1,6 @@
 /* linking.c: settles which function each name stands for, once the whole module has been read. */
 #include "vm/module/declaration.h"
+#include "vm/module/join.h"
 
 uint32_t function_use(Checker *checker, const Symbol *function, Span use) {
     FunctionInfo *info = &checker->function_info.items[function->index];
@@ -32,35 +33,25 @@ void function_read_alias(Checker *checker, const Node *alias) {
     checker->has_aliases = true;
 }
 
-static void follow_alias(const Checker *checker, uint32_t *function) {
-    uint32_t meaning = checker->function_info.items[*function].alias_of;
-    if (meaning != NO_INDEX)
-        *function = meaning;
+static void follow_alias(void *context, bool is_function, uint32_t *index, Span place) {
+    (void)place;
+    const Checker *checker = context;
+    if (is_function && checker->function_info.items[*index].alias_of != NO_INDEX)
+        *index = checker->function_info.items[*index].alias_of;
 }
 
 /* An alias may be used before its `.alias`, so uses are redirected at the end. */
-static void redirect_aliases(const Checker *checker) {
-    VEC_EACH (variable, checker->module->variables) {
-        VEC_EACH (relocation, variable->relocations) {
-            if (relocation->is_function)
-                follow_alias(checker, &relocation->target);
-        }
-    }
-    VEC_EACH (function, checker->module->functions) {
-        VEC_EACH (op, function->ops) {
-            Operand *operands = (Operand *)op->operands; /* ours until the module is handed over */
-            for (unsigned i = 0; i < op->operand_count; i++) {
-                if (operands[i].kind == OPERAND_FUNCTION)
-                    follow_alias(checker, &operands[i].index);
-            }
-        }
-    }
+static void redirect_aliases(Checker *checker) {
+    VEC_EACH (variable, checker->module->variables)
+        variable_visit_uses(variable, follow_alias, checker);
+    VEC_EACH (function, checker->module->functions)
+        function_visit_uses(function, follow_alias, checker);
 }
 
 void functions_finish(Checker *checker) {
     Function *functions = checker->module->functions.items;
     bool is_sound = checker->module->diags.error_count == 0; /* else a body may have been lost to a mistake */
-    for (uint32_t i = 0; i < checker->module->functions.count && is_sound; i++) {
+    for (uint32_t i = checker->first_function; i < checker->module->functions.count && is_sound; i++) {
         const FunctionInfo *info = &checker->function_info.items[i];
         Function *function = &functions[i];
         if (function->has_body)

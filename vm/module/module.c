@@ -1,6 +1,8 @@
 #include "vm/module/module.h"
 
+#include "grammar/support/units.h"
 #include "vm/module/declaration.h"
+#include "vm/module/join.h"
 
 #include <fenv.h>
 #include <stdlib.h>
@@ -25,26 +27,54 @@ static void read_item(void *context, const Node *item) {
     }
 }
 
-static void check_text(Module *module, Arena *scratch, const char *name, const char *text, size_t size) {
-    Checker checker = {
+/* The scanner stops at a NUL, so the unit has one after it while it is read. */
+static void check_unit(Checker *checker, const Unit *unit) {
+    Module *module = checker->module;
+    *checker = (Checker){
         .module = module,
         .arena = &module->arena,
-        .scratch = scratch,
-        .names = {.arena = scratch},
-        .numbers = {.arena = scratch},
+        .scratch = checker->scratch,
+        .names = {.arena = checker->scratch},
+        .numbers = {.arena = checker->scratch},
         .level = {UINT8_MAX, UINT8_MAX},
+        .function_info = checker->function_info,
+        .first_function = module->functions.count,
     };
+    Source part = module->source;
+    part.size = span_end(unit->span);
+    char *end = (char *)part.text + part.size, kept = *end;
+    *end = '\0';
+    scope_open(checker, 0, 0);
+    if (ptx_parse(&part, unit->span.offset, &checker->names, &module->diags, read_item, checker)) {
+        header_finish(checker, unit);
+        functions_finish(checker);
+    }
+    *end = kept;
+}
+
+static void check_linked_units(Checker *checker) {
+    Module *module = checker->module;
+    UnitStart *starts = ARENA_NEW(checker->scratch, UnitStart, module->source.units.count + 1), *start = starts;
+    VEC_EACH (unit, module->source.units) {
+        check_unit(checker, unit);
+        if (module->diags.error_count)
+            return;
+        lines_join(module, unit, *start);
+        *++start = unit_start_here(module);
+    }
+    units_join(checker, starts);
+}
+
+static void check_text(Module *module, Arena *scratch, const char *name, const char *text, size_t size) {
+    Checker checker = {.module = module, .scratch = scratch};
     module->diags.arena = &module->arena;
     module->source = source_open(&module->arena, name, text, size < LARGEST_TEXT ? (uint32_t)size : 0);
-    if (size >= LARGEST_TEXT) {
+    if (size >= LARGEST_TEXT)
         ERROR(&checker, (Span){0}, "the text is too large: it must be under 2 GB");
-        return;
-    }
-    scope_open(&checker, 0, 0);
-    if (ptx_parse(&module->source, &checker.names, &module->diags, read_item, &checker)) {
-        header_finish(&checker);
-        functions_finish(&checker);
-    }
+    else if (text_is_linked(module->source.text, module->source.size))
+        check_linked_units(&checker);
+    else
+        check_unit(&checker, module->source.units.items);
     diags_finish(&module->diags);
 }
 

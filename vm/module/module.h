@@ -137,7 +137,7 @@ typedef struct Module {
     Arena arena; /* owns all of the module, the diagnostics too */
     Source source;
     Diags diags;              /* in the order of the text */
-    unsigned version, target; /* 87 for PTX 8.7; 90 for sm_90 and sm_90a */
+    unsigned version, target; /* of its last unit: 87 for PTX 8.7; 90 for sm_90 and sm_90a */
     VEC(Variable) variables;
     VEC(Function) functions;
     VEC(SourceLoc) locs;
@@ -151,3 +151,8 @@ typedef struct Module {
 /* Parses and checks a text. NULL means that the host ran out of memory; otherwise see diags.error_count. */
 Module *module_read(const char *name, const char *text, size_t size);
 void module_free(Module *module);
+
+typedef bool NameTest(const char *name);
+
+/* Reports each name that a kernel can reach and that nothing defines, but for the functions that are provided. */
+void module_find_undefined(const Module *module, NameTest *is_provided, Diags *diags);

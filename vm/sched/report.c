@@ -88,8 +88,8 @@ static void write_join(const WarpView *view, const Join *join) {
     uint32_t absent = join->expected[view->warp] & ~join->arrived[view->warp];
     fputs("    ", view->out);
     write_set(view->out, "lane", join->arrived[view->warp]);
-    fprintf(view->out, ": past the %s at line %u", join->pc ? "branch" : "call",
-            insn_line(view->module, frame->code, join->origin));
+    fprintf(view->out, ": past the %s at ", join->pc ? "branch" : "call");
+    write_line(view->out, view->module, frame->code, join->origin);
     if (absent) {
         fputs(", waiting to rejoin ", view->out);
         write_set(view->out, "lane", absent);
@@ -174,8 +174,8 @@ void write_lockstep_reason(FILE *out, const Grid *grid, const Block *block) {
     fputs(held & (held - 1) ? " wait" : " waits", out);
     if (join) {
         const Frame *frame = join->pc ? join->frame : join->parent->frame;
-        fprintf(out, " at the join at line %u",
-                insn_line(grid->kernel->program->module, frame->code, join_resume(join)));
+        fputs(" at the join at ", out);
+        write_line(out, grid->kernel->program->module, frame->code, join_resume(join));
     }
     fputs(" for ", out);
     write_set(out, top->state <= PATH_SPINNING ? "the spinning lane" : "the blocked lane", top->lanes[0]);
