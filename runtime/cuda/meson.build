@@ -2,7 +2,7 @@
 drop_in_install_dir = get_option('libdir') / 'ptxvm'
 drop_in_build_dir = meson.current_build_dir()
 
-cuda_sources = files('output.c', 'result.c')
+cuda_sources = files('handle.c', 'output.c', 'result.c')
 subdir('call')
 subdir('context')
 subdir('device')
@@ -10,6 +10,7 @@ subdir('function')
 subdir('launch')
 subdir('memory')
 subdir('module')
+subdir('stream')
 subdir('tensor')
 
 exports_script = files('../../tools/gen/exports.py')

@@ -42,7 +42,7 @@ static CUresult result_of_fault(ptxvm_fault_kind kind) {
     return CUDA_ERROR_LAUNCH_FAILED;
 }
 
-static CUresult result_of_error(const ptxvm_error *error) {
+CUresult result_of_error(const ptxvm_error *error) {
     switch (error->status) {
     case PTXVM_INVALID_ARGUMENT:
     case PTXVM_INVALID_LAUNCH: return CUDA_ERROR_INVALID_VALUE;

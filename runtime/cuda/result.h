@@ -12,6 +12,7 @@
             return tried;          \
     } while (0)
 
+CUresult result_of_error(const ptxvm_error *error);
 /* The code for an error, which is freed; CUDA_SUCCESS for NULL. */
 CUresult result_take(ptxvm_error *error);
 /* The same, for errors where a code says too little: the explanation goes to stderr. */

@@ -18,8 +18,8 @@ typedef uint64_t CUdeviceptr;
 typedef struct Context *CUcontext;
 typedef struct Module *CUmodule;
 typedef struct Function *CUfunction;
-typedef struct Stream *CUstream;
-typedef struct Event *CUevent;
+typedef struct StreamHandle *CUstream;
+typedef struct EventHandle *CUevent;
 
 typedef struct CUuuid {
     char bytes[16];

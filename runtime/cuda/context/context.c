@@ -3,6 +3,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "runtime/cuda/stream/submit.h"
+
 enum { STACK_LIMIT = 64, CONTEXT_FLAG_MASK = 0xff };
 
 static pthread_mutex_t resource_mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -81,6 +83,11 @@ CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device) {
     Device *owner = device_at(device);
     resources_lock();
     bool is_retained = owner->primary_users > 0;
+    if (owner->primary_users == 1) {
+        resources_unlock();
+        streams_close(owner->primary);
+        resources_lock();
+    }
     if (is_retained && --owner->primary_users == 0)
         context_retire(owner->primary);
     resources_unlock();
@@ -120,6 +127,7 @@ CUresult cuCtxDestroy_v2(CUcontext context) {
         return CUDA_ERROR_INVALID_VALUE;
     if (context == context->device->primary || context->state == CUDA_ERROR_CONTEXT_IS_DESTROYED)
         return CUDA_ERROR_INVALID_CONTEXT;
+    streams_close(context);
     resources_lock();
     context_retire(context);
     resources_unlock();
@@ -161,7 +169,8 @@ CUresult cuCtxPopCurrent_v2(CUcontext *context) {
     return CUDA_SUCCESS;
 }
 
-/* A launch has ended when it returns, so only its fault is left to report. */
 CUresult cuCtxSynchronize(void) {
-    return context_check();
+    Context *context = NULL;
+    CUDA_TRY(context_enter(&context));
+    return streams_synchronize(context);
 }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "runtime/cuda/output.h"
+#include "runtime/cuda/stream/printing.h"
 
 static Device devices[DEVICE_LIMIT];
 static atomic_int count_started;
@@ -26,7 +27,7 @@ static CUresult count_read(int *count) {
 static CUresult device_create(ptxvm_options *options) {
     int count = 0;
     CUDA_TRY(count_read(&count));
-    ptxvm_options_set_output(options, output_write, NULL);
+    ptxvm_options_set_output(options, printing_write, NULL);
     CUDA_TRY(result_explain(ptxvm_options_read_environment(options)));
     for (int i = 0; i < count; i++) {
         devices[i].ordinal = i;

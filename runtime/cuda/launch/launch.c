@@ -1,17 +1,21 @@
-/* launch.c: kernel launches. A launch runs to its end on the calling thread. As on a GPU, the call reports only a
- * launch that is refused; a fault is kept in the context for the calls that follow. */
-#include "runtime/cuda/abi/launch.h"
-#include "runtime/cuda/module/module.h"
-#include "runtime/cuda/output.h"
+#include "runtime/cuda/launch/launch.h"
 
-enum { LAST_DEFAULT_STREAM = 2 }; /* 0, 1 and 2 are the null, legacy and per-thread streams */
+#include "runtime/cuda/module/module.h"
+#include "runtime/cuda/stream/event.h"
+
+static bool is_blocking; /* so that a fault is the result of the launch that caused it */
+
+__attribute__((constructor)) static void launch_read_environment(void) {
+    const char *setting = getenv("CUDA_LAUNCH_BLOCKING");
+    is_blocking = setting && strcmp(setting, "1") == 0;
+}
 
 static CUresult extra_read(void **extra, ptxvm_launch *launch) {
     const size_t *size = NULL;
-    for (; (uintptr_t)extra[0] != CU_LAUNCH_PARAM_END; extra += 2) {
-        if ((uintptr_t)extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER)
+    for (; (uintptr_t)extra[0] != CU_LAUNCH_PARAM_END_AS_INT; extra += 2) {
+        if ((uintptr_t)extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT)
             launch->packed_arguments = extra[1];
-        else if ((uintptr_t)extra[0] == CU_LAUNCH_PARAM_BUFFER_SIZE)
+        else if ((uintptr_t)extra[0] == CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT)
             size = extra[1];
         else
             return CUDA_ERROR_INVALID_VALUE;
@@ -21,77 +25,85 @@ static CUresult extra_read(void **extra, ptxvm_launch *launch) {
     return CUDA_SUCCESS;
 }
 
-static CUresult launch_run(const Function *function, ptxvm_launch *launch, CUstream stream, void **extra) {
-    Context *context = NULL;
-    CUDA_TRY(context_enter(&context));
-    if (!function || (uintptr_t)stream > LAST_DEFAULT_STREAM)
+/* Whether it names an event to record after the kernel, which is the latest that the manual allows. */
+static bool attribute_is_event(const CUlaunchAttribute *attribute) {
+    return attribute->id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT ||
+           attribute->id == CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT;
+}
+
+static CUresult event_check_untimed(CUevent handle) {
+    LOCK_STREAMS();
+    Event *event = NULL;
+    CUDA_TRY(event_find(handle, &event));
+    return event->flags & CU_EVENT_DISABLE_TIMING ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+static CUresult attribute_read(const CUlaunchAttribute *attribute, ptxvm_launch *launch) {
+    const CUlaunchAttributeValue *value = &attribute->value;
+    CUDA_TRY(attribute_check(OF_LAUNCH, attribute->id, value));
+    if (attribute_is_event(attribute))
+        return event_check_untimed(value->launchCompletionEvent.event);
+    if (attribute->id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE)
+        launch->cooperative = value->cooperative != 0;
+    if (attribute->id != CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
+        return CUDA_SUCCESS;
+    if (!value->clusterDim.x)
+        return value->clusterDim.y || value->clusterDim.z ? CUDA_ERROR_INVALID_CLUSTER_SIZE : CUDA_SUCCESS;
+    launch->cluster = (ptxvm_dim3){value->clusterDim.x, value->clusterDim.y, value->clusterDim.z};
+    return CUDA_SUCCESS;
+}
+
+CUresult kernel_prepare(Context *context, const CUlaunchConfig *config, CUfunction function, void **arguments,
+                        void **extra, KernelWork *kernel) {
+    (void)context;
+    if (!function)
         return CUDA_ERROR_INVALID_HANDLE;
-    launch->size = sizeof *launch;
-    launch->kernel = function->kernel;
-    launch->allows_large_cluster = function->allows_large_cluster;
-    if (!launch->cluster.x)
-        launch->cluster = (ptxvm_dim3){function->cluster[0], function->cluster[1], function->cluster[2]};
+    *kernel = (KernelWork){{.size = sizeof kernel->launch,
+                            .kernel = function->kernel,
+                            .grid = {config->gridDimX, config->gridDimY, config->gridDimZ},
+                            .block = {config->blockDimX, config->blockDimY, config->blockDimZ},
+                            .shared_size = config->sharedMemBytes,
+                            .arguments = (const void *const *)arguments,
+                            .cluster = {function->cluster[0], function->cluster[1], function->cluster[2]},
+                            .allows_large_cluster = function->allows_large_cluster},
+                           function,
+                           config->attrs,
+                           config->numAttrs};
+    ptxvm_launch *launch = &kernel->launch;
+    for (unsigned i = 0; i < config->numAttrs; i++)
+        CUDA_TRY(attribute_read(&config->attrs[i], launch));
     if (extra)
         CUDA_TRY(extra_read(extra, launch));
     if (launch->kernel->parameter_count > 0 && !launch->arguments && !launch->packed_arguments)
         return CUDA_ERROR_INVALID_VALUE;
-    if (launch->shared_size > function->dynamic_shared_limit)
-        return CUDA_ERROR_INVALID_VALUE;
+    return launch->shared_size > function->dynamic_shared_limit ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
+}
 
-    ptxvm_error *error = ptxvm_run(launch);
-    output_flush();
-    if (!error)
-        return CUDA_SUCCESS;
-    if (error->status != PTXVM_FAULT)
-        return result_explain(error);
-    context_fail(context, result_explain(error));
-    return CUDA_SUCCESS;
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **arguments, void **extra) {
+    if (!config || (config->numAttrs && !config->attrs))
+        return CUDA_ERROR_INVALID_VALUE;
+    StreamState state;
+    KernelWork kernel;
+    CUDA_TRY(stream_inspect(config->hStream, &state));
+    CUDA_TRY(kernel_prepare(state.context, config, function, arguments, extra, &kernel));
+    CUDA_TRY(stream_submit(config->hStream, &(Work){WORK_KERNEL, .kernel = &kernel}));
+    for (unsigned i = 0; i < config->numAttrs; i++)
+        if (attribute_is_event(&config->attrs[i]))
+            CUDA_TRY(cuEventRecord(config->attrs[i].value.launchCompletionEvent.event, config->hStream));
+    return is_blocking && !state.is_captured ? stream_wait(config->hStream) : CUDA_SUCCESS;
 }
 
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
                         unsigned block_y, unsigned block_z, unsigned shared_size, CUstream stream, void **arguments,
                         void **extra) {
-    ptxvm_launch launch = {.grid = {grid_x, grid_y, grid_z},
-                           .block = {block_x, block_y, block_z},
-                           .shared_size = shared_size,
-                           .arguments = (const void *const *)arguments};
-    return launch_run(function, &launch, stream, extra);
-}
-
-static CUresult attribute_read(const CUlaunchAttribute *attribute, ptxvm_launch *launch) {
-    const unsigned *value = attribute->value;
-    switch (attribute->id) {
-    case CU_LAUNCH_ATTRIBUTE_COOPERATIVE: launch->cooperative = value[0] != 0; return CUDA_SUCCESS;
-    case CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION:
-        launch->cluster = (ptxvm_dim3){value[0], value[1], value[2]};
-        return value[0] || (!value[1] && !value[2]) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CLUSTER_SIZE;
-    case CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT:
-    case CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT:
-    case CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE:
-        return result_unsupported("launch attributes for events and graphs");
-    default: return CUDA_SUCCESS;
-    }
-}
-
-CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **arguments, void **extra) {
-    if (!config || (config->attribute_count && !config->attributes))
-        return CUDA_ERROR_INVALID_VALUE;
-    ptxvm_launch launch = {.grid = {config->grid[0], config->grid[1], config->grid[2]},
-                           .block = {config->block[0], config->block[1], config->block[2]},
-                           .shared_size = config->shared_size,
-                           .arguments = (const void *const *)arguments};
-    for (unsigned i = 0; i < config->attribute_count; i++)
-        CUDA_TRY(attribute_read(&config->attributes[i], &launch));
-    return launch_run(function, &launch, config->stream, extra);
+    CUlaunchConfig config = {grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_size, stream};
+    return cuLaunchKernelEx(&config, function, arguments, extra);
 }
 
 CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                                    unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_size,
                                    CUstream stream, void **arguments) {
-    ptxvm_launch launch = {.grid = {grid_x, grid_y, grid_z},
-                           .block = {block_x, block_y, block_z},
-                           .shared_size = shared_size,
-                           .cooperative = true,
-                           .arguments = (const void *const *)arguments};
-    return launch_run(function, &launch, stream, NULL);
+    static const CUlaunchAttribute cooperative = {CU_LAUNCH_ATTRIBUTE_COOPERATIVE, {.cooperative = 1}};
+    CUlaunchConfig config = {grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_size, stream, &cooperative, 1};
+    return cuLaunchKernelEx(&config, function, arguments, NULL);
 }

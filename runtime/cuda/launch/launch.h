@@ -1,0 +1,17 @@
+/* launch.h: a kernel's launch, as streams and graphs take it. As on a GPU, a call reports only a launch that is
+ * refused; a fault is kept in the context for the calls that follow. */
+#pragma once
+
+#include "runtime/cuda/stream/submit.h"
+
+/* It points into the call's arguments. */
+typedef struct KernelWork {
+    ptxvm_launch launch;
+    CUfunction function;
+    const CUlaunchAttribute *attributes;
+    unsigned attribute_count;
+} KernelWork;
+
+/* `function` may be a CUkernel. The configuration's stream is not looked at. */
+CUresult kernel_prepare(Context *context, const CUlaunchConfig *config, CUfunction function, void **arguments,
+                        void **extra, KernelWork *kernel);
