@@ -1,3 +1,4 @@
 # runtime/cuda builds these, for CUDA 12 and for 13, so that all the drop-ins lie in one folder.
 cudart_sources = files('../cuda/output.c')
 subdir('base')
+subdir('stream')
