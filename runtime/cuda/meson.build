@@ -2,7 +2,7 @@
 drop_in_install_dir = get_option('libdir') / 'ptxvm'
 drop_in_build_dir = meson.current_build_dir()
 
-cuda_sources = files('handle.c', 'output.c', 'result.c')
+cuda_sources = files('handle.c', 'output.c', 'result.c', 'text.c')
 subdir('call')
 subdir('context')
 subdir('device')

@@ -1,6 +1,7 @@
 #include "runtime/cuda/result.h"
 
 #include "runtime/cuda/output.h"
+#include "runtime/cuda/text.h"
 
 const char *result_name(CUresult result) {
     switch (result) {
@@ -21,7 +22,8 @@ CUresult cuGetErrorName(CUresult result, const char **name) {
 }
 
 CUresult cuGetErrorString(CUresult result, const char **text) {
-    return cuGetErrorName(result, text);
+    CUDA_TRY(cuGetErrorName(result, text));
+    return GIVE(text, error_text(result, *text));
 }
 
 static CUresult result_of_fault(ptxvm_fault_kind kind) {

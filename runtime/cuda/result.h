@@ -12,6 +12,9 @@
             return tried;          \
     } while (0)
 
+/* Stores a call's answer where the caller asked, which must not be NULL, and is the call's result. */
+#define GIVE(place, value) ((place) ? (*(place) = (value), CUDA_SUCCESS) : CUDA_ERROR_INVALID_VALUE)
+
 CUresult result_of_error(const ptxvm_error *error);
 /* The code for an error, which is freed; CUDA_SUCCESS for NULL. */
 CUresult result_take(ptxvm_error *error);

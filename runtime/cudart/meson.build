@@ -1,4 +1,5 @@
 # runtime/cuda builds these, for CUDA 12 and for 13, so that all the drop-ins lie in one folder.
-cudart_sources = files('../cuda/output.c')
+cudart_sources = files('../cuda/output.c', '../cuda/text.c')
 subdir('base')
 subdir('stream')
+subdir('device')

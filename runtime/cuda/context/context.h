@@ -21,7 +21,12 @@ typedef struct Context {
     _Atomic CUresult state; /* CUDA_SUCCESS, a fault's code, or CUDA_ERROR_CONTEXT_IS_DESTROYED */
     LIST_HEAD(, Resource) resources;
     Device *device;
-    struct Streams *streams; /* NULL until the first use of a stream */
+    struct Streams *streams;       /* NULL until the first use of a stream */
+    _Atomic unsigned long long id; /* new each time that a primary context starts */
+    _Atomic unsigned flags;
+    _Atomic CUfunc_cache cache_preference;
+    _Atomic size_t limits[CU_LIMIT_MAX];
+    unsigned users; /* under the lock of lifetime.c */
     struct Context *older;
 } Context;
 
@@ -31,6 +36,8 @@ Context *context_current(void);
 CUresult context_enter(Context **context);
 /* The same, for a call that needs nothing from the context. */
 CUresult context_check(void);
+/* The same for a context that the program names, where NULL is the thread's. */
+CUresult context_choose(CUcontext handle, Context **context);
 /* Makes a fault stick, unless an earlier one has. */
 void context_fail(Context *context, CUresult fault);
 
@@ -40,3 +47,9 @@ void resources_unlock(void);
 /* Both need the lock. */
 void resource_adopt(Context *owner, Resource *resource);
 void resource_destroy(Resource *resource);
+
+/* settings.c */
+bool context_flags_are_valid(unsigned flags);
+void context_default_settings(Context *context);
+/* For a device whose last context has gone. */
+void device_default_limits(Device *device);

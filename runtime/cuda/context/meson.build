@@ -1,3 +1,5 @@
 cuda_sources += files(
   'context.c',
+  'lifetime.c',
+  'settings.c',
 )

@@ -1,10 +1,13 @@
 #include "runtime/cuda/device/device.h"
 
+#include <ctype.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "ptxvm_memory.h"
 #include "runtime/cuda/output.h"
 #include "runtime/cuda/stream/printing.h"
 
@@ -12,7 +15,7 @@ static Device devices[DEVICE_LIMIT];
 static atomic_int count_started;
 static CUresult init_result;
 
-static CUresult count_read(int *count) {
+static CUresult slots_count(int *count) {
     const char *text = getenv("PTXVM_DEVICES");
     char *end = NULL;
     long number = text && *text ? strtol(text, &end, 10) : 1;
@@ -24,27 +27,82 @@ static CUresult count_read(int *count) {
     return CUDA_SUCCESS;
 }
 
-static CUresult device_create(ptxvm_options *options) {
+static bool uuid_starts_with(CUuuid uuid, const char *digits) {
+    char hex[2 * sizeof uuid.bytes + 1];
+    for (size_t i = 0; i < sizeof uuid.bytes; i++)
+        snprintf(hex + 2 * i, 3, "%02x", (unsigned char)uuid.bytes[i]);
+    const char *next = hex;
+    for (; *digits && *digits != ','; digits++)
+        if (*digits != '-' && tolower((unsigned char)*digits) != *next++)
+            return false;
+    return next > hex;
+}
+
+/* An entry of CUDA_VISIBLE_DEVICES is a number, or "GPU-" and the start of a UUID. -1 if it names no device. */
+static int slot_named(const char *entry, int slot_count) {
+    static const char prefix[] = "GPU-";
+    if (strncmp(entry, prefix, strlen(prefix)) == 0) {
+        while (slot_count-- > 0 && !uuid_starts_with(slot_uuid(slot_count), entry + strlen(prefix)))
+            ;
+        return slot_count;
+    }
+    char *end = NULL;
+    long slot = strtol(entry, &end, 10);
+    return end > entry && slot >= 0 && slot < slot_count ? (int)slot : -1;
+}
+
+/* The list ends at the first entry that names no device. */
+static CUresult slots_choose(const char *list, int slot_count, int *count) {
+    unsigned chosen = 0;
+    *count = 0;
+    for (const char *entry = list; entry;) {
+        int slot = slot_named(entry, slot_count);
+        if (slot < 0)
+            break;
+        if (chosen >> slot & 1)
+            return CUDA_ERROR_INVALID_DEVICE;
+        chosen |= 1u << slot;
+        devices[(*count)++].slot = slot;
+        entry = strchr(entry, ',');
+        entry = entry ? entry + 1 : NULL;
+    }
+    if (*count == 0)
+        output_explain("there is no device, as CUDA_VISIBLE_DEVICES is '%s'", list);
+    return *count ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
+}
+
+static CUresult devices_create(ptxvm_options *options) {
     int count = 0;
-    CUDA_TRY(count_read(&count));
+    CUDA_TRY(slots_count(&count));
+    for (int i = 0; i < count; i++)
+        devices[i].slot = devices[i].ordinal = i;
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    if (visible)
+        CUDA_TRY(slots_choose(visible, count, &count));
     ptxvm_options_set_output(options, printing_write, NULL);
     CUDA_TRY(result_explain(ptxvm_options_read_environment(options)));
-    for (int i = 0; i < count; i++) {
-        devices[i].ordinal = i;
-        CUDA_TRY(result_explain(ptxvm_device_create(options, &devices[i].vm)));
+    for (Device *device = devices; device < devices + count; device++) {
+        CUDA_TRY(result_explain(ptxvm_device_create_beside(options, devices[0].vm, &device->vm)));
+        const ptxvm_device_info *info = ptxvm_device_describe(device->vm);
+        device->multiprocessors = (int)info->multiprocessors;
+        device->memory_size = info->memory_size;
     }
     count_started = count;
     return CUDA_SUCCESS;
 }
 
-static void device_initialise(void) {
+/* The devices' threads are not in the child, which would wait for them for ever. */
+static void devices_forsake(void) {
+    count_started = 0;
+    init_result = CUDA_ERROR_NOT_INITIALIZED;
+}
+
+static void devices_start(void) {
     ptxvm_options *options = ptxvm_options_create();
-    if (!options) {
-        init_result = CUDA_ERROR_OUT_OF_MEMORY;
-        return;
-    }
-    init_result = device_create(options);
-    ptxvm_options_destroy(options);
+    init_result = options ? devices_create(options) : CUDA_ERROR_OUT_OF_MEMORY;
+    if (options)
+        ptxvm_options_destroy(options);
+    pthread_atfork(NULL, NULL, devices_forsake);
 }
 
 int device_count(void) {
@@ -68,37 +126,32 @@ CUresult cuInit(unsigned flags) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (flags != 0)
         return CUDA_ERROR_INVALID_VALUE;
-    pthread_once(&once, device_initialise);
+    pthread_once(&once, devices_start);
     return init_result;
 }
 
 CUresult cuDriverGetVersion(int *version) {
-    if (!version)
+    return GIVE(version, DRIVER_VERSION);
+}
+
+CUresult cuGetExportTable(const void **table, const CUuuid *id) {
+    static atomic_flag has_said;
+    if (!table || !id)
         return CUDA_ERROR_INVALID_VALUE;
-    *version = DRIVER_VERSION;
-    return CUDA_SUCCESS;
+    *table = NULL;
+    if (!atomic_flag_test_and_set(&has_said))
+        output_explain("this program has its own copy of the CUDA runtime, which needs the private parts of NVIDIA's "
+                       "driver: add `-cudart shared` to the nvcc command that links it (in CMake, set "
+                       "CMAKE_CUDA_RUNTIME_LIBRARY to Shared). Libraries that hold a copy, such as cuBLAS, cannot run");
+    return CUDA_ERROR_NOT_SUPPORTED;
 }
 
 CUresult cuDeviceGetCount(int *count) {
     CUDA_TRY(device_check_initialised());
-    if (!count)
-        return CUDA_ERROR_INVALID_VALUE;
-    *count = device_count();
-    return CUDA_SUCCESS;
+    return GIVE(count, device_count());
 }
 
 CUresult cuDeviceGet(CUdevice *device, int ordinal) {
     CUDA_TRY(device_check(ordinal));
-    if (!device)
-        return CUDA_ERROR_INVALID_VALUE;
-    *device = ordinal;
-    return CUDA_SUCCESS;
-}
-
-CUresult cuDeviceGetName(char *name, int size, CUdevice device) {
-    CUDA_TRY(device_check(device));
-    if (!name || size <= 0)
-        return CUDA_ERROR_INVALID_VALUE;
-    snprintf(name, (size_t)size, "ptxvm %s (sm_90)", ptxvm_version());
-    return CUDA_SUCCESS;
+    return GIVE(device, ordinal);
 }

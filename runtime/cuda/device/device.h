@@ -1,4 +1,6 @@
-/* device.h: the process's devices, which cuInit creates from the PTXVM_* variables and which are never destroyed. */
+/* device.h: the process's devices, which cuInit creates from the PTXVM_* variables and which are never destroyed.
+ * - They have one space of addresses.
+ * - As with a GPU, the child of a fork() that came after cuInit has none. */
 #pragma once
 
 #include "runtime/cuda/abi/device.h"
@@ -8,9 +10,10 @@ enum { DRIVER_VERSION = 13000, DEVICE_LIMIT = 16 };
 
 typedef struct Device {
     CUdevice ordinal;
+    int slot; /* its place in the machine, before CUDA_VISIBLE_DEVICES chose and ordered */
     ptxvm_device *vm;
-    struct Context *primary;
-    unsigned primary_users;
+    int multiprocessors;
+    size_t memory_size;
 } Device;
 
 /* 0 until cuInit has succeeded. */
@@ -21,3 +24,6 @@ Device *device_at(CUdevice device);
 CUresult device_check_initialised(void);
 /* That, and whether the ordinal names a device. */
 CUresult device_check(CUdevice device);
+
+/* describe.c */
+CUuuid slot_uuid(int slot);

@@ -1,3 +1,4 @@
 cuda_sources += files(
+  'describe.c',
   'device.c',
 )

@@ -26,3 +26,4 @@ typedef struct dim3 {
 CUDART_API_BARE cudaError_t cudaGetLastError(void);
 CUDART_API_BARE cudaError_t cudaPeekAtLastError(void);
 CUDART_API_BARE const char *cudaGetErrorName(cudaError_t error);
+CUDART_API_BARE const char *cudaGetErrorString(cudaError_t error);

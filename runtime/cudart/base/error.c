@@ -1,3 +1,4 @@
+#include "runtime/cuda/text.h"
 #include "runtime/cudart/base/runtime.h"
 
 static _Thread_local cudaError_t last_error;
@@ -27,4 +28,8 @@ const char *cudaGetErrorName(cudaError_t error) {
 #undef X
     default: return "unrecognized error code";
     }
+}
+
+const char *cudaGetErrorString(cudaError_t error) {
+    return error_text(error, cudaGetErrorName(error));
 }

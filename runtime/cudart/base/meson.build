@@ -1,4 +1,3 @@
 cudart_sources += files(
   'error.c',
-  'start.c',
 )

@@ -1,0 +1,4 @@
+cudart_sources += files(
+  'current.c',
+  'describe.c',
+)
