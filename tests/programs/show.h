@@ -1,0 +1,23 @@
+// show.h: how these programs print what a call answered.
+#pragma once
+
+#include <cstdio>
+#include <cstdlib>
+
+#define SHOW(call) printf("%s = %d\n", #call, (int)(call))
+// The value is read after the call.
+#define SHOW_WITH(call, value)                                             \
+    do {                                                                   \
+        int code_ = (int)(call);                                           \
+        if (code_)                                                         \
+            printf("%s = %d\n", #call, code_);                             \
+        else                                                               \
+            printf("%s: %s is %lld\n", #call, #value, (long long)(value)); \
+    } while (0)
+#define MUST(call)                                       \
+    do {                                                 \
+        if (int code_ = (int)(call)) {                   \
+            printf("%s failed with %d\n", #call, code_); \
+            exit(1);                                     \
+        }                                                \
+    } while (0)
