@@ -6,6 +6,8 @@
 typedef enum HandleKind {
     HANDLE_STREAM = 1,
     HANDLE_EVENT,
+    HANDLE_MODULE,
+    HANDLE_LIBRARY,
     HANDLE_GRAPH,
     HANDLE_NODE,
     HANDLE_EXEC,

@@ -16,7 +16,7 @@
 typedef int CUdevice;
 typedef uint64_t CUdeviceptr;
 typedef struct Context *CUcontext;
-typedef struct Module *CUmodule;
+typedef struct ModuleHandle *CUmodule;
 typedef struct Function *CUfunction;
 typedef struct StreamHandle *CUstream;
 typedef struct EventHandle *CUevent;

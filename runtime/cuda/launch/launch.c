@@ -55,9 +55,7 @@ static CUresult attribute_read(const CUlaunchAttribute *attribute, ptxvm_launch 
 
 CUresult kernel_prepare(Context *context, const CUlaunchConfig *config, CUfunction function, void **arguments,
                         void **extra, KernelWork *kernel) {
-    (void)context;
-    if (!function)
-        return CUDA_ERROR_INVALID_HANDLE;
+    CUDA_TRY(function_resolve(function, context, &function));
     *kernel = (KernelWork){{.size = sizeof kernel->launch,
                             .kernel = function->kernel,
                             .grid = {config->gridDimX, config->gridDimY, config->gridDimZ},

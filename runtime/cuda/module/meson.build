@@ -1,3 +1,9 @@
 cuda_sources += files(
+  'dump.c',
+  'function.c',
+  'jit.c',
+  'library.c',
+  'link.c',
   'module.c',
+  'replace.c',
 )

@@ -1,4 +1,6 @@
-/* module.h: what the driver's module and function handles point to. A kernel has one handle, which its module owns. */
+/* module.h: what the driver's module and function handles point to.
+ * - A kernel has one handle in each module, which owns it.
+ * - A call that takes a CUfunction may be given a library's CUkernel, so it goes through function_resolve. */
 #pragma once
 
 #include "runtime/cuda/abi/module.h"
@@ -7,7 +9,9 @@
 enum { SHARED_DEFAULT_LIMIT = 48 * 1024, SHARED_OPT_IN_LIMIT = 227 * 1024 };
 
 typedef struct Function {
+    struct Module *module; /* NULL in a library's Kernel, which starts with a Function */
     const ptxvm_function *kernel;
+    _Atomic bool is_ready; /* the rest is filled in */
     uint32_t static_shared_size;
     _Atomic uint32_t dynamic_shared_limit;
     _Atomic uint32_t cluster[3]; /* zeros until cuFuncSetAttribute requires a shape */
@@ -16,6 +20,15 @@ typedef struct Function {
 
 typedef struct Module {
     Resource resource;
+    CUmodule handle;
     ptxvm_module *loaded;
-    void *functions; /* a tsearch tree of those handed out, under the resource lock */
+    Function *functions; /* one for each kernel, in the order of their names */
+    unsigned function_count;
+    struct Library *library; /* or NULL */
+    LIST_ENTRY(Module) in_library;
 } Module;
+
+/* The ready function that a CUfunction or a CUkernel stands for in the context. Call it with no lock held. */
+CUresult function_resolve(CUfunction handle, Context *context, Function **function);
+/* For a call that takes a module and needs a context. */
+CUresult module_find(CUmodule handle, Module **module);
