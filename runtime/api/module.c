@@ -3,6 +3,7 @@
 #include "vm/exec/fault.h"
 #include "vm/link/link.h"
 #include "vm/lower/lower.h"
+#include "vm/memory/backing.h"
 
 #include <stdlib.h>
 
@@ -34,7 +35,7 @@ static const ptxvm_parameter *const *describe_parameters(Module *module, const F
     return shown;
 }
 
-static const ptxvm_function *describe_function(ptxvm_module *module, uint32_t index) {
+static const ptxvm_function *describe_function(ptxvm_module *module, uint32_t index, uint32_t constant_size) {
     Module *checked = module->checked;
     const Function *function = &checked->functions.items[index];
     uint32_t *offsets = ARENA_NEW(&checked->arena, uint32_t, function->parameters.count);
@@ -48,14 +49,32 @@ static const ptxvm_function *describe_function(ptxvm_module *module, uint32_t in
                               .results = describe_parameters(checked, function, &function->results, NULL),
                               .parameter_size = parameter_size,
                               .reqntid = {function->reqntid[0], function->reqntid[1], function->reqntid[2]},
-                              .maxntid = {function->maxntid[0], function->maxntid[1], function->maxntid[2]}},
+                              .maxntid = {function->maxntid[0], function->maxntid[1], function->maxntid[2]},
+                              .reqnctapercluster = {function->reqnctapercluster[0], function->reqnctapercluster[1],
+                                                    function->reqnctapercluster[2]},
+                              .maxnreg = function->maxnreg,
+                              .maxclusterrank = function->maxclusterrank,
+                              .explicitcluster = function->explicit_cluster,
+                              .target = checked->target,
+                              .constant_size = constant_size},
                              module,
                              index};
     return arena_copy(&checked->arena, &handle, sizeof handle);
 }
 
+static uint32_t constants_size(const Module *module) {
+    uint64_t size = 0;
+    for (uint32_t i = 0; i < module->variables.count; i++) {
+        const Variable *variable = &module->variables.items[i];
+        if (variable->space == SPACE_CONST)
+            size = round_up(size, variable->align) + variable->size;
+    }
+    return (uint32_t)size;
+}
+
 static void describe_contents(ptxvm_module *module) {
     Module *checked = module->checked;
+    uint32_t constant_size = constants_size(checked);
     module->text = (ptxvm_text){checked->source.name, checked->source.text, checked->source.size};
     text_note_headers(&module->text);
     module->warnings = diagnostics_of(&checked->arena, checked);
@@ -63,7 +82,7 @@ static void describe_contents(ptxvm_module *module) {
         ARENA_NEW(&checked->arena, const ptxvm_function *, checked->functions.count + 1);
     for (uint32_t i = 0; i < checked->functions.count; i++)
         if (checked->functions.items[i].has_body)
-            *function++ = describe_function(module, i);
+            *function++ = describe_function(module, i, constant_size);
     const ptxvm_variable **next = module->variables =
         ARENA_NEW(&checked->arena, const ptxvm_variable *, checked->variables.count + 1);
     for (uint32_t i = 0; i < checked->variables.count; i++) {
@@ -177,13 +196,25 @@ ptxvm_error *ptxvm_function_shared_size(const ptxvm_function *kernel, uint32_t *
     return NULL;
 }
 
-ptxvm_error *ptxvm_function_disassemble(const ptxvm_function *function, char **text) {
+static const Code *function_code(const ptxvm_function *function) {
     Kernel *kernel = function_kernel(function);
-    const Code *code = kernel ? routine_code(kernel, kernel->root) : NULL;
+    return kernel ? routine_code(kernel, kernel->root) : NULL;
+}
+
+ptxvm_error *ptxvm_function_local_size(const ptxvm_function *function, uint32_t *size) {
+    const Code *code = function_code(function);
+    if (!code)
+        return error_out_of_host_memory();
+    *size = code->local_size;
+    return NULL;
+}
+
+ptxvm_error *ptxvm_function_disassemble(const ptxvm_function *function, char **text) {
+    const Code *code = function_code(function);
     Text listing;
     if (!code || !text_open(&listing))
         return error_out_of_host_memory();
-    code_print(listing.stream, kernel->program->module, code);
+    code_print(listing.stream, ((const FunctionHandle *)function)->module->checked, code);
     fclose(listing.stream);
     *text = listing.bytes;
     return *text ? NULL : error_out_of_host_memory();

@@ -203,8 +203,12 @@ typedef struct ptxvm_function {
     uint32_t line;
     uint32_t parameter_count, result_count;
     const ptxvm_parameter *const *parameters, *const *results;
-    uint32_t parameter_size;     /* of a kernel's packed parameters */
-    ptxvm_dim3 reqntid, maxntid; /* zeros where the directive is absent */
+    uint32_t parameter_size;                        /* of a kernel's packed parameters */
+    ptxvm_dim3 reqntid, maxntid, reqnctapercluster; /* zeros where the directive is absent */
+    uint32_t maxnreg, maxclusterrank;
+    bool explicitcluster;
+    uint32_t target;        /* its module's: 90 for sm_90 */
+    uint32_t constant_size; /* of its module's `.const` variables */
 } ptxvm_function;
 
 typedef struct ptxvm_variable {
@@ -229,6 +233,8 @@ PTXVM_API const ptxvm_variable *ptxvm_module_find_variable(const ptxvm_module *m
 
 /* The bytes of shared memory that a kernel and the functions it can call declare. */
 PTXVM_API ptxvm_error *ptxvm_function_shared_size(const ptxvm_function *kernel, uint32_t *size);
+/* The bytes of local memory that a thread needs for the function itself, without those that it calls. */
+PTXVM_API ptxvm_error *ptxvm_function_local_size(const ptxvm_function *function, uint32_t *size);
 /* How many blocks one multiprocessor holds at once, each with `shared_size` bytes of dynamic shared memory; maybe 0.
  * Registers set no limit. */
 PTXVM_API ptxvm_error *ptxvm_function_occupancy(const ptxvm_function *kernel, uint32_t block_threads,

@@ -1,3 +1,4 @@
 cuda_sources += files(
   'attributes.c',
+  'occupancy.c',
 )

@@ -56,17 +56,18 @@ static CUresult attribute_read(const CUlaunchAttribute *attribute, ptxvm_launch 
 CUresult kernel_prepare(Context *context, const CUlaunchConfig *config, CUfunction function, void **arguments,
                         void **extra, KernelWork *kernel) {
     CUDA_TRY(function_resolve(function, context, &function));
-    *kernel = (KernelWork){{.size = sizeof kernel->launch,
-                            .kernel = function->kernel,
-                            .grid = {config->gridDimX, config->gridDimY, config->gridDimZ},
-                            .block = {config->blockDimX, config->blockDimY, config->blockDimZ},
-                            .shared_size = config->sharedMemBytes,
-                            .arguments = (const void *const *)arguments,
-                            .cluster = {function->cluster[0], function->cluster[1], function->cluster[2]},
-                            .allows_large_cluster = function->allows_large_cluster},
-                           function,
-                           config->attrs,
-                           config->numAttrs};
+    *kernel = (KernelWork){
+        {.size = sizeof kernel->launch,
+         .kernel = function->kernel,
+         .grid = {config->gridDimX, config->gridDimY, config->gridDimZ},
+         .block = {config->blockDimX, config->blockDimY, config->blockDimZ},
+         .shared_size = config->sharedMemBytes,
+         .arguments = (const void *const *)arguments,
+         .cluster = function_cluster(function),
+         .allows_large_cluster = function_attribute(function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED)},
+        function,
+        config->attrs,
+        config->numAttrs};
     ptxvm_launch *launch = &kernel->launch;
     for (unsigned i = 0; i < config->numAttrs; i++)
         CUDA_TRY(attribute_read(&config->attrs[i], launch));
@@ -74,7 +75,7 @@ CUresult kernel_prepare(Context *context, const CUlaunchConfig *config, CUfuncti
         CUDA_TRY(extra_read(extra, launch));
     if (launch->kernel->parameter_count > 0 && !launch->arguments && !launch->packed_arguments)
         return CUDA_ERROR_INVALID_VALUE;
-    return launch->shared_size > function->dynamic_shared_limit ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
+    return function_allows_shared(function, launch->shared_size) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **arguments, void **extra) {

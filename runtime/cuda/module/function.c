@@ -44,7 +44,6 @@ CUresult function_prepare(Function *function) {
     resources_lock();
     if (!function->is_ready) {
         function->static_shared_size = shared_size;
-        function->dynamic_shared_limit = shared_size < SHARED_DEFAULT_LIMIT ? SHARED_DEFAULT_LIMIT - shared_size : 0;
         function->is_ready = true;
     }
     resources_unlock();
@@ -92,26 +91,26 @@ CUresult cuFuncIsLoaded(CUfunctionLoadingState *state, CUfunction function) {
     return CUDA_SUCCESS;
 }
 
-static CUresult resolve_here(CUfunction handle, Function **function) {
+CUresult function_resolve_here(CUfunction handle, Function **function) {
     Context *context = NULL;
     CUDA_TRY(context_enter(&context));
     return function_resolve(handle, context, function);
 }
 
 CUresult cuFuncLoad(CUfunction function) {
-    return resolve_here(function, &function);
+    return function_resolve_here(function, &function);
 }
 
 CUresult cuFuncGetModule(CUmodule *module, CUfunction function) {
     CUDA_TRY(query_check(function, (const void *)module));
-    CUDA_TRY(resolve_here(function, &function));
+    CUDA_TRY(function_resolve_here(function, &function));
     *module = function->module->handle;
     return CUDA_SUCCESS;
 }
 
 CUresult cuKernelGetFunction(CUfunction *function, CUkernel kernel) {
     CUDA_TRY(query_check((CUfunction)kernel, (const void *)function));
-    return resolve_here((CUfunction)kernel, function);
+    return function_resolve_here((CUfunction)kernel, function);
 }
 
 CUresult cuKernelGetLibrary(CUlibrary *library, CUkernel kernel) {

@@ -129,6 +129,8 @@ CUresult cuLibraryUnload(CUlibrary handle) {
     }
     ptxvm_module_unload(library->original);
     pthread_mutex_destroy(&library->loading);
+    for (unsigned i = 0; i < library->kernel_count; i++)
+        free(library->kernels[i].by_device);
     free(library->kernels);
     free(library);
     return CUDA_SUCCESS;

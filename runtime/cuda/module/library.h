@@ -1,4 +1,5 @@
-/* library.h: a library, which is code that any context may use, and what it shares with modules. Private to module/.
+/* library.h: a library, which is code that any context may use, and what it shares with modules. Private to module/
+ * and function/.
  * - It is loaded once when it is made. The first context of that device to need it takes that load as its module, and
  *   every other context gets a copy. Managed variables are those of the first load, so they outlive any context. */
 #pragma once
@@ -9,8 +10,9 @@
 #include "runtime/cuda/module/module.h"
 
 typedef struct Kernel {
-    Function head; /* never ready: only its `kernel` is used */
+    Function head; /* its settings are not used */
     struct Library *library;
+    _Atomic(Settings *) by_device; /* NULL until one is set */
 } Kernel;
 
 typedef struct Library {

@@ -5,6 +5,7 @@
 
 #include "runtime/cuda/abi/module.h"
 #include "runtime/cuda/context/context.h"
+#include "runtime/cuda/function/attributes.h"
 
 enum { SHARED_DEFAULT_LIMIT = 48 * 1024, SHARED_OPT_IN_LIMIT = 227 * 1024 };
 
@@ -13,9 +14,7 @@ typedef struct Function {
     const ptxvm_function *kernel;
     _Atomic bool is_ready; /* the rest is filled in */
     uint32_t static_shared_size;
-    _Atomic uint32_t dynamic_shared_limit;
-    _Atomic uint32_t cluster[3]; /* zeros until cuFuncSetAttribute requires a shape */
-    _Atomic bool allows_large_cluster;
+    Settings settings;
 } Function;
 
 typedef struct Module {
@@ -30,5 +29,7 @@ typedef struct Module {
 
 /* The ready function that a CUfunction or a CUkernel stands for in the context. Call it with no lock held. */
 CUresult function_resolve(CUfunction handle, Context *context, Function **function);
+/* The same, in the calling thread's context. */
+CUresult function_resolve_here(CUfunction handle, Function **function);
 /* For a call that takes a module and needs a context. */
 CUresult module_find(CUmodule handle, Module **module);

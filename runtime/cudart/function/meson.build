@@ -1,0 +1,3 @@
+cudart_sources += files(
+  'function.c',
+)

@@ -1,0 +1,4 @@
+cudart_sources += files(
+  'configuration.c',
+  'registry.c',
+)
