@@ -3,6 +3,7 @@ api_lib = static_library('api',
   'api/diagnostics.c',
   'api/error.c',
   'api/forms.c',
+  'api/jobs.c',
   'api/launch.c',
   'api/limits.c',
   'api/memory.c',
@@ -22,7 +23,9 @@ api_lib = static_library('api',
 subdir('image')
 
 api_include = include_directories('include')
-ptxvm_lib = shared_library('ptxvm', link_whole: [api_lib, image_lib], dependencies: vm_dep, soversion: '0', install: true)
+# It stays loaded after dlclose, as its threads may still be running its code.
+ptxvm_lib = shared_library('ptxvm', link_whole: [api_lib, image_lib], dependencies: vm_dep, soversion: '0', install: true,
+  link_args: '-Wl,-z,nodelete')
 ptxvm_dep = declare_dependency(link_with: ptxvm_lib, include_directories: api_include)
 install_subdir('include', install_dir: get_option('includedir'), strip_directory: true)
 

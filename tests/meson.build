@@ -8,6 +8,7 @@ endif
 subdir('front')
 subdir('lanes')
 subdir('vm')
+subdir('streams')
 subdir('cli')
 subdir('session')
 subdir('dap')

@@ -19,6 +19,7 @@ subdir('isa')
 subdir('module')
 subdir('lanes')
 subdir('tensor')
+subdir('sched')
 
 # Left on, these turn copies of rows into calls of memmove, and warn of loops that are rightly left scalar.
 hot_args = cc.get_supported_arguments('-fno-tree-loop-distribute-patterns', '-Wno-pass-failed')
@@ -95,13 +96,7 @@ vm_lib = static_library('vm',
   'observe/journal.c',
   'observe/timeline.c',
   'observe/wordmap.c',
-  'sched/block.c',
-  'sched/clusters.c',
-  'sched/pool.c',
-  'sched/report.c',
-  'sched/spin.c',
-  'sched/spin_run.c',
-  'sched/worker.c',
+  sched_files,
   link_whole: hot_libs, dependencies: [module_dep, lanes_dep, threads], pic: true)
 libiberty = cc.find_library('iberty', has_headers: 'libiberty/demangle.h')
 vm_dep = declare_dependency(link_with: vm_lib, link_args: '-Wl,--exclude-libs,libiberty.a',

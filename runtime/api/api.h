@@ -55,6 +55,8 @@ __attribute__((format(printf, 2, 3))) ptxvm_error *error_new(ptxvm_status status
 ptxvm_error *error_out_of_host_memory(void);
 ptxvm_error *error_of_module(const Module *module); /* reads its source and its diagnostics alone */
 ptxvm_error *error_of_fault(const Fault *fault);
+/* Of one that error_of_fault made. */
+ptxvm_error *error_copy(const ptxvm_error *error);
 
 /* diagnostics.c: the list ends with NULL. */
 const ptxvm_diagnostic *const *diagnostics_of(Arena *arena, const Module *module);

@@ -36,7 +36,7 @@ ptxvm_error *ptxvm_device_create_beside(const ptxvm_options *options, ptxvm_devi
     machine_init(&made->machine, settings, pass_output, &made->options);
     pthread_mutex_init(&made->lock, NULL);
     bool has_joined = memory_join(&made->machine.memory, sibling ? &sibling->machine.memory : NULL);
-    made->pool = has_joined ? pool_create(made->machine.settings.threads) : NULL;
+    made->pool = has_joined ? pool_create(&made->machine) : NULL;
     if (made->pool)
         return NULL;
     ptxvm_device_destroy(made);
@@ -49,10 +49,10 @@ ptxvm_error *ptxvm_device_create_beside(const ptxvm_options *options, ptxvm_devi
 void ptxvm_device_destroy(ptxvm_device *device) {
     if (!device)
         return;
-    while (device->modules)
-        ptxvm_module_unload(device->modules);
     if (device->pool)
         pool_destroy(device->pool);
+    while (device->modules)
+        ptxvm_module_unload(device->modules);
     machine_destroy(&device->machine);
     pthread_mutex_destroy(&device->lock);
     free(device);

@@ -103,6 +103,19 @@ ptxvm_error *error_of_fault(const Fault *fault) {
     return make_error(PTXVM_FAULT, fill_fault, fault);
 }
 
+static void fill_copy(OwnedError *error, const void *cause) {
+    const ptxvm_error *original = cause;
+    const char *file = original->fault->source_file;
+    fill_message(error, original->message);
+    error->fault = *original->fault;
+    error->fault.source_file = file ? arena_string(&error->arena, file, strlen(file)) : NULL;
+    error->shown.fault = &error->fault;
+}
+
+ptxvm_error *error_copy(const ptxvm_error *error) {
+    return error->fault ? make_error(error->status, fill_copy, error) : error_out_of_host_memory();
+}
+
 const char *ptxvm_fault_kind_name(ptxvm_fault_kind kind) {
     return fault_kind_name((FaultKind)kind);
 }

@@ -1,10 +1,10 @@
-/* Checks a launch against the device's limits and the kernel's own, and runs it. */
+/* Checks a launch against the device's limits and the kernel's own, and gives it its arguments. */
 #include "runtime/api/api.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { SMALL_PARAMETERS = 512, WORKSPACE_BYTES = 256 };
+enum { WORKSPACE_BYTES = 256 };
 
 #define DIM3 "%u x %u x %u"
 #define DIM3_OF(dim) (dim).x, (dim).y, (dim).z
@@ -109,12 +109,6 @@ static void pack_arguments(const ptxvm_launch *launch, char *packed) {
         memcpy(packed + kernel->parameters[i]->offset, launch->arguments[i], kernel->parameters[i]->size);
 }
 
-static Verdict pass_progress(void *context, uint64_t blocks_done, uint64_t block_count) {
-    const ptxvm_launch *launch = context;
-    ptxvm_verdict verdict = launch->progress(launch->progress_context, blocks_done, block_count);
-    return verdict == PTXVM_STOP ? VERDICT_STOP : verdict == PTXVM_REPORT ? VERDICT_REPORT : VERDICT_GO_ON;
-}
-
 ptxvm_error *launch_check(const ptxvm_launch *request, Launch *launch) {
     ptxvm_error *error = check_request(request);
     if (error)
@@ -153,29 +147,4 @@ void launch_release(Launch *launch) {
     if (launch->grid.workspace)
         memory_free(&launch->grid.machine->memory, launch->grid.workspace, ORIGIN_MODULE);
     free(launch->fault.message);
-}
-
-static ptxvm_error *run_checked(const ptxvm_launch *request, Launch *launch, char *parameters) {
-    ptxvm_error *error = launch_bind(request, launch, parameters);
-    if (error)
-        return error;
-    pool_run(function_device(request->kernel)->pool, launch, request->progress ? pass_progress : NULL, (void *)request);
-    error = launch_has_failed(launch) ? error_of_fault(&launch->fault) : NULL;
-    launch_release(launch);
-    return error;
-}
-
-ptxvm_error *ptxvm_run(const ptxvm_launch *launch) {
-    Launch checked = {0};
-    ptxvm_error *error = launch_check(launch, &checked);
-    if (error)
-        return error;
-    _Alignas(16) char small[SMALL_PARAMETERS];
-    uint32_t size = launch->kernel->parameter_size;
-    char *large = size > sizeof small ? malloc(size) : NULL;
-    if (size > sizeof small && !large)
-        return error_out_of_host_memory();
-    error = run_checked(launch, &checked, large ? large : small);
-    free(large);
-    return error;
 }

@@ -129,6 +129,7 @@ ptxvm_error *ptxvm_memory_check(ptxvm_device *device, ptxvm_address address, uin
 }
 
 ptxvm_error *ptxvm_memory_write(ptxvm_device *device, ptxvm_address to, const void *from, size_t size) {
+    pool_note_write(device->pool);
     return !size || memory_write(&device->machine.memory, to, from, size)
                ? NULL
                : error_of_range(&device->machine.memory, to, size);

@@ -72,6 +72,7 @@ ptxvm_error *ptxvm_session_create(const ptxvm_launch *launch, ptxvm_session **se
         return error;
     }
     made->module->device->has_session = true;
+    pool_wait(made->module->device->pool);
     timeline_begin(&made->timeline, made->module->device->pool);
     end_move(made);
     *session = made;

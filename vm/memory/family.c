@@ -183,6 +183,17 @@ void memory_destroy(Memory *memory) {
     }
 }
 
+void memory_freeze(Memory *memory) {
+    pthread_rwlock_rdlock(&memory->family->lock);
+}
+
+void memory_thaw(Memory *memory, bool is_in_child) {
+    if (is_in_child) /* the other threads that held it are gone */
+        pthread_rwlock_init(&memory->family->lock, NULL);
+    else
+        pthread_rwlock_unlock(&memory->family->lock);
+}
+
 void memory_add_reader(Memory *memory, MemoryReader *reader) {
     Family *family = memory->family;
     pthread_rwlock_wrlock(&family->lock);

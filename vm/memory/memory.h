@@ -103,6 +103,10 @@ HeapImage *memory_save_heap(Memory *memory, size_t *size);
  * nothing changed, if the host has no memory. */
 bool memory_restore_heap(Memory *memory, const HeapImage *image);
 
+/* These keep the table whole across a fork. */
+void memory_freeze(Memory *memory);
+void memory_thaw(Memory *memory, bool is_in_child);
+
 void memory_add_reader(Memory *memory, MemoryReader *reader);
 void memory_remove_reader(Memory *memory, MemoryReader *reader);
 

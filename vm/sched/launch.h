@@ -1,16 +1,19 @@
-/* launch.h: a launch in progress, and a host thread that works on it.
+/* launch.h: a launch in progress, and a worker: the share of it that one host thread at a time runs.
  * - Blocks start in index order, unless a debugger asks for one. A worker takes another only when it has none, or all
- * of its own spin, and never holds more than its share of what an H100 could, so memory does not grow with the grid.
+ * of its own spin, and never holds more than its share of what the device could, so memory does not grow with the grid.
  * - Of several faults, the one in the lowest block is reported. */
 #pragma once
 
 #include "vm/sched/spin.h"
+
+#include <sys/queue.h>
 
 typedef enum Verdict { VERDICT_GO_ON, VERDICT_REPORT, VERDICT_STOP } Verdict;
 
 typedef struct Launch {
     Grid grid;
     const Code *code;
+    struct Job *job;        /* NULL in a session */
     uint64_t most_resident; /* blocks for each worker */
     _Alignas(64) _Atomic uint64_t next_block;
     _Atomic uint64_t blocks_done, steps;
@@ -43,14 +46,26 @@ typedef struct Worker {
     uint64_t favoured_until;             /* the step at which Exec.favourite lapses */
     EarlyBlock *early;
     SpinProof proof;
+    bool is_waiting; /* its last run ended early, as its blocks all spin and it can start no other */
+    STAILQ_ENTRY(Worker) link;
 } Worker;
 
 static inline bool launch_has_failed(Launch *launch) {
     return atomic_load_explicit(&launch->failed_block, memory_order_relaxed) != UINT64_MAX;
 }
 
+/* A request to stop stands. */
+static inline void launch_request(Launch *launch, Verdict verdict) {
+    Verdict none = VERDICT_GO_ON;
+    if (verdict == VERDICT_STOP)
+        launch->request = verdict;
+    else
+        atomic_compare_exchange_strong(&launch->request, &none, verdict);
+}
+
 void worker_begin(Worker *worker, Launch *launch);
-/* Works for about `instructions` PTX instructions. False once this worker has no more to do, or has paused. */
+/* Works for about `instructions` PTX instructions, or until it only waits. False once this worker has no more to do, or
+ * has paused. */
 bool worker_run(Worker *worker, uint64_t instructions);
 void worker_end(Worker *worker);
 

@@ -1,19 +1,23 @@
-/* pool.h: the host threads of a device. It runs one launch at a time.
- * - The launching thread is a worker too, and wakes the others only once the launch has proved long enough to pay for
- *   that. They are made when first needed, with every signal blocked. */
+/* pool.h: the host threads of a device, and the work that they share.
+ * - A worker is resumable state. Any thread runs any worker for a slice, so all launches progress, even on one thread.
+ * - At most `threads` threads run launches and transfers at once. One that is in a call does not count.
+ * - A thread that waits takes turns too, and wakes others only once a launch has proved long enough to pay for that.
+ * - Helpers are made when first needed, with every signal blocked.
+ * - Which job has the next turn depends on counts, never on a clock. */
 #pragma once
 
-#include "vm/sched/launch.h"
-
-typedef struct Pool Pool;
-typedef Verdict ProgressFn(void *context, uint64_t blocks_done, uint64_t block_count);
+#include "vm/sched/queue.h"
 
 /* NULL if the host has no memory. */
-Pool *pool_create(uint32_t threads);
+Pool *pool_create(Machine *machine);
+/* Cancels what is queued. Every queue has been released, or is never used again. */
 void pool_destroy(Pool *pool);
 
-/* Runs a launch whose grid and code are set, to its end or its fault. `progress` may be NULL. */
-void pool_run(Pool *pool, Launch *launch, ProgressFn *progress, void *context);
+/* Returns when all that the host had queued is done. */
+void pool_wait(Pool *pool);
+/* Says that the host has written the device's memory directly, which may release a launch that spins. */
+void pool_note_write(Pool *pool);
+
 /* These bracket a launch that the caller runs on a worker of its own, while the pool runs none. */
 void pool_begin(Pool *pool, Launch *launch);
 void pool_end(Pool *pool, Launch *launch, uint64_t steps);

@@ -2,7 +2,7 @@
 
 #include "vm/exec/digest.h"
 #include "vm/exec/rows.h"
-#include "vm/sched/launch.h"
+#include "vm/sched/queue.h"
 
 enum {
     FIRST_WAIT = 1 << 22,  /* PTX instructions with no block finished */
@@ -21,6 +21,7 @@ static void change_tally(Worker *worker, int workers, int suspects) {
     launch->spins.suspects += (uint32_t)suspects;
     launch->spins.confirmed = 0;
     launch->spins.epoch++;
+    launch->spins.is_broken = true;
     pthread_mutex_unlock(&launch->lock);
 }
 
@@ -47,12 +48,22 @@ bool spin_conclude(Worker *worker) {
         tally->confirmed++;
     }
     /* A thread that has yet to join would start other blocks. */
-    tally->is_hung |=
+    bool spins =
         !launch_has_failed(launch) && tally->confirmed == tally->workers &&
         (launch->next_block >= launch->grid.block_count || tally->workers == launch->grid.machine->settings.threads);
-    bool is_hung = tally->is_hung;
+    bool is_hung = tally->is_hung, is_unbroken = !tally->is_broken;
+    if (spins) {
+        tally->epoch++;
+        tally->confirmed = 0;
+        tally->is_broken = false;
+    }
     pthread_mutex_unlock(&launch->lock);
-    return is_hung;
+    if (is_hung || !spins || (launch->job && !stall_is_final(launch->job, is_unbroken)))
+        return is_hung;
+    pthread_mutex_lock(&launch->lock);
+    tally->is_hung = true;
+    pthread_mutex_unlock(&launch->lock);
+    return true;
 }
 
 /* ---- One worker's proof ---- */

@@ -3,8 +3,9 @@
  * A worker that has long finished no block tries a proof. It runs each of its blocks alone, in the natural order and
  * with every instruction watched, until the block's whole state repeats with all its ready lanes having run. The proof
  * fails at any change to shared or global memory, and at anything that it cannot see through: a clock, a service,
- * memory that the host may write. A worker whose blocks all repeat is a suspect, and stays watched. The launch is hung
- * once each worker has made a whole proof while all were suspects.
+ * memory that the host may write. A worker whose blocks all repeat is a suspect, and stays watched. The launch spins
+ * once each worker has made a whole proof while all were suspects, and is hung if nothing else can release it
+ * (stall.c).
  * - A proof is real execution, in one more legal order, so a failed one wastes only its watching.
  * - Proofs start by counts, never by a clock, and take a small share of the time. */
 #pragma once
@@ -47,6 +48,7 @@ typedef struct SpinProof {
 typedef struct SpinTally {
     uint32_t workers, suspects, confirmed;
     uint64_t epoch;
+    bool is_broken; /* it has risen for that reason since the launch was last found to spin */
     bool is_hung;
 } SpinTally;
 

@@ -1,0 +1,68 @@
+#include "runtime/api/jobs.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct LaunchJob {
+    Job job;
+    void *room; /* from malloc, which is quicker than aligned_alloc */
+    Launch launch;
+    _Alignas(16) char parameters[];
+} LaunchJob;
+
+static void discard_launch(Job *job) {
+    launch_release(job->launch);
+    free(((LaunchJob *)job)->room);
+}
+
+ptxvm_error *launch_job_new(const ptxvm_launch *request, Job **job) {
+    Launch launch = {0};
+    ptxvm_error *error = launch_check(request, &launch);
+    if (error)
+        return error;
+    uint32_t size = sizeof(LaunchJob) + request->kernel->parameter_size + _Alignof(LaunchJob);
+    char *room = malloc(size);
+    if (!room)
+        return error_out_of_host_memory();
+    LaunchJob *made = (LaunchJob *)(room + -(uintptr_t)room % _Alignof(LaunchJob));
+    made->job = (Job){JOB_LAUNCH, size, .launch = &made->launch, .discard = discard_launch};
+    made->room = room;
+    made->launch = launch;
+    if ((error = launch_bind(request, &made->launch, made->parameters))) {
+        free(room);
+        return error;
+    }
+    *job = &made->job;
+    return NULL;
+}
+
+typedef struct TransferJob {
+    Job job;
+    Memory *memory;
+    Transfer transfer;
+} TransferJob;
+
+static bool run_transfer(Job *job, Fault *fault) {
+    const TransferJob *own = (TransferJob *)job;
+    ptxvm_error *error = transfer_run(own->memory, &own->transfer);
+    if (!error)
+        return true;
+    fault->kind = FAULT_OUT_OF_BOUNDS;
+    if (asprintf(&fault->message, "a queued %s outlived its memory: %s", own->transfer.value_size ? "fill" : "copy",
+                 error->message) < 0)
+        fault->message = NULL;
+    ptxvm_error_free(error);
+    return false;
+}
+
+ptxvm_error *transfer_job_new(Memory *memory, const Transfer *transfer, Job **job) {
+    ptxvm_error *error = transfer_check(memory, transfer);
+    if (error)
+        return error;
+    TransferJob *made = malloc(sizeof *made);
+    if (!made)
+        return error_out_of_host_memory();
+    *made = (TransferJob){{JOB_TRANSFER, sizeof *made, .run = run_transfer, .discard = job_free}, memory, *transfer};
+    *job = &made->job;
+    return NULL;
+}
