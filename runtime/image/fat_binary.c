@@ -71,13 +71,9 @@ static ptxvm_error *unpack(Harvest *harvest, const Entry *entry, char **text) {
         return error_new(PTXVM_UNSUPPORTED, "%s is packed as ptxvm cannot read: compile it with --no-compress",
                          harvest->name);
     uint64_t size = entry->header.flags & (FLAG_ZSTD | FLAG_LZ4) ? entry->header.unpacked_size : entry->payload.size;
-    if (size >= LARGEST_PTX - harvest->unpacked)
-        return error_new(PTXVM_INVALID_ARGUMENT, "%s is too large: its PTX must be under 2 GB", harvest->name);
-    harvest->unpacked += size;
-    *text = malloc(size + 1);
+    ptxvm_error *error = harvest_reserve(harvest, size, text);
     if (!*text)
-        return error_out_of_host_memory();
-    (*text)[size] = '\0';
+        return error;
     return unpack_into(entry, *text, size) ? NULL : harvest_damaged(harvest, "its PTX does not decompress");
 }
 

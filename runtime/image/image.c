@@ -32,6 +32,17 @@ void ptxvm_image_destroy(ptxvm_image *image) {
     free(image);
 }
 
+ptxvm_error *harvest_reserve(Harvest *harvest, uint64_t size, char **text) {
+    if (size >= LARGEST_PTX - harvest->unpacked)
+        return error_new(PTXVM_INVALID_ARGUMENT, "%s is too large: its PTX must be under 2 GB", harvest->name);
+    harvest->unpacked += size;
+    *text = malloc(size + 1);
+    if (!*text)
+        return error_out_of_host_memory();
+    (*text)[size] = '\0';
+    return NULL;
+}
+
 static ptxvm_error *read_wrapper(Harvest *harvest, const Wrapper *wrapper) {
     if (!wrapper->fat_binary)
         return harvest_damaged(harvest, "its wrapper holds no fat binary");
@@ -40,13 +51,6 @@ static ptxvm_error *read_wrapper(Harvest *harvest, const Wrapper *wrapper) {
         for (const char *const *part = wrapper->prelinked; *part && !error; part++)
             error = fat_binary_read(harvest, &harvest->parts, &(Bytes){*part, PTXVM_SIZE_UNKNOWN});
     return error;
-}
-
-static ptxvm_error *read_elf_of_unknown_size(Harvest *harvest, const char *bytes) {
-    Elf64_Half machine = 0;
-    memcpy(&machine, bytes + offsetof(Elf64_Ehdr, e_machine), sizeof machine);
-    harvest->has_machine_code = machine == EM_CUDA;
-    return NULL;
 }
 
 static ptxvm_error *read_text(Texts *texts, const char *name, Bytes bytes) {
@@ -68,7 +72,7 @@ static ptxvm_error *read_bytes(Harvest *harvest, const char *name, Bytes bytes) 
     if (!is_sized && bytes_start_with(bytes, WRAPPER_MAGIC))
         return read_wrapper(harvest, (const Wrapper *)bytes.at);
     if (!is_sized && bytes_start_with(bytes, ELFMAG))
-        return read_elf_of_unknown_size(harvest, bytes.at);
+        return cubin_read_unsized(harvest, bytes.at);
     if (is_sized && (bytes_start_with(bytes, ELFMAG) || bytes_start_with(bytes, ARMAG)))
         return host_file_read(harvest, bytes);
     harvest->has_lto_ir = bytes_start_with(bytes, LTO_IR_MAGIC) || bytes_start_with(bytes, BITCODE_MAGIC);
@@ -94,9 +98,11 @@ static ptxvm_error *explain_nothing(const Harvest *harvest) {
                          "%s has LTO IR but no PTX, and only PTX can run: leave out -dlto, or add " PTX_FLAG,
                          harvest->name);
     if (harvest->has_machine_code)
+        return error_new(PTXVM_UNSUPPORTED, "%s has machine code only, and only PTX can run: add " PTX_FLAG, harvest->name);
+    if (harvest->has_cubin)
         return error_new(PTXVM_UNSUPPORTED,
-                         "%s has machine code only, and only PTX can run: add " PTX_FLAG
-                         ", or use -ptx in place of -cubin",
+                         "%s has machine code only, and only PTX can run: use -ptx in place of -cubin, or add "
+                         "-lineinfo, which keeps the PTX in a cubin",
                          harvest->name);
     return harvest->has_device_runtime ? NULL : error_new(PTXVM_NOT_FOUND, "%s holds no device code", harvest->name);
 }

@@ -50,13 +50,16 @@ typedef struct Harvest {
     size_t unpacked;
     bool has_device_runtime;
     /* What could not be used. */
-    bool has_machine_code, has_lto_ir;
+    bool has_machine_code, has_cubin, has_lto_ir;
     uint32_t later_target;
 } Harvest;
 
 static inline ptxvm_error *harvest_damaged(const Harvest *harvest, const char *cause) {
     return error_new(PTXVM_INVALID_ARGUMENT, "%s is damaged: %s", harvest->name, cause);
 }
+
+/* image.c: room for a text of that size, with its NUL; or NULL and an error. */
+ptxvm_error *harvest_reserve(Harvest *harvest, uint64_t size, char **text);
 
 #define FAT_BINARY_MAGIC "\x50\xed\x55\xba"
 
@@ -65,3 +68,5 @@ ptxvm_error *fat_binary_read(Harvest *harvest, Texts *into, Bytes *bytes);
 
 /* host_file.c: an ELF file or an archive. */
 ptxvm_error *host_file_read(Harvest *harvest, Bytes bytes);
+/* An ELF file that is trusted. Any but a cubin is passed over. */
+ptxvm_error *cubin_read_unsized(Harvest *harvest, const char *bytes);

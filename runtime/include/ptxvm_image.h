@@ -2,7 +2,8 @@
  *
  * Create an image, add files to it, and give its texts, or the one text that they link to, to ptxvm_module_load.
  * - A file is PTX, a fat binary (plain, LZ4 or zstd), or an ELF object, archive, executable or shared library that
- *   holds fat binaries. Of a fat binary's entries the newest PTX that an H100 runs is taken.
+ *   holds fat binaries. Of a fat binary's entries the newest PTX that an H100 runs is taken. A cubin
+ *   will do if it has line information, as it then keeps its PTX.
  * - Linked PTX is text too: its units one after another, each under a line `//ptxvm:unit NAME`. It can be stored,
  *   loaded and linked again like any other.
  * - An image needs no device, belongs to one thread at a time, and owns all that it hands out.
