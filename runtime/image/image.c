@@ -98,7 +98,8 @@ static ptxvm_error *explain_nothing(const Harvest *harvest) {
                          "%s has LTO IR but no PTX, and only PTX can run: leave out -dlto, or add " PTX_FLAG,
                          harvest->name);
     if (harvest->has_machine_code)
-        return error_new(PTXVM_UNSUPPORTED, "%s has machine code only, and only PTX can run: add " PTX_FLAG, harvest->name);
+        return error_new(PTXVM_UNSUPPORTED, "%s has machine code only, and only PTX can run: add " PTX_FLAG,
+                         harvest->name);
     if (harvest->has_cubin)
         return error_new(PTXVM_UNSUPPORTED,
                          "%s has machine code only, and only PTX can run: use -ptx in place of -cubin, or add "
