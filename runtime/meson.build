@@ -21,10 +21,11 @@ api_lib = static_library('api',
   dependencies: vm_dep, pic: true)
 
 subdir('image')
+subdir('capture')
 
 api_include = include_directories('include')
 # It stays loaded after dlclose, as its threads may still be running its code.
-ptxvm_lib = shared_library('ptxvm', link_whole: [api_lib, image_lib], dependencies: vm_dep, soversion: '0', install: true,
+ptxvm_lib = shared_library('ptxvm', link_whole: [api_lib, image_lib, capture_lib], dependencies: vm_dep, soversion: '0', install: true,
   link_args: '-Wl,-z,nodelete')
 ptxvm_dep = declare_dependency(link_with: ptxvm_lib, include_directories: api_include)
 install_subdir('include', install_dir: get_option('includedir'), strip_directory: true)

@@ -4,8 +4,23 @@ tools_dependencies = [ptxvm_dep, json_c, libcsv, libiberty, libm, threads]
 
 subdir('trace')
 
+# `ptxvm exec` looks for the drop-in libraries relative to itself.
+relative_path = [python, '-c', 'import os.path, sys; print(os.path.relpath(*sys.argv[1:]), end="")']
+prefix = get_option('prefix')
+drop_ins_when_built = run_command(relative_path, drop_in_build_dir, meson.current_build_dir(), check: true)
+drop_ins_when_installed = run_command(relative_path, prefix / drop_in_install_dir, prefix / get_option('bindir'),
+  check: true)
+
+clang_prelude = custom_target(input: 'launch/prelude.cuh', output: 'prelude_bytes.h', capture: true,
+  command: [python, files('gen/embed.py'), '@INPUT@'])
+
 tools_lib = static_library('tools',
   trace_sources,
+  clang_prelude,
+  'fuzz/kit/folder.c',
+  'fuzz/kit/page.c',
+  'fuzz/kit/process.c',
+  'support/child.c',
   'support/file.c',
   'support/options.c',
   'support/task.c',
@@ -23,30 +38,33 @@ tools_lib = static_library('tools',
   'launch/argument.c',
   'launch/bind.c',
   'launch/buffers.c',
+  'launch/compile.c',
   'launch/defaults.c',
   'launch/device.c',
+  'launch/elements.c',
+  'launch/environment.c',
+  'launch/forms.c',
   'launch/launch.c',
   'launch/monitor.c',
   'launch/names.c',
   'launch/outcome.c',
+  'launch/preprocess.c',
+  'launch/program.c',
+  'launch/replay.c',
   'launch/source.c',
+  'launch/views.c',
   'launch/wrapper.c',
   'report/json.c',
   'report/listing.c',
-  c_args: '-DHAVE_DECL_BASENAME=1', # or libiberty.h declares its own
+  c_args: ['-DHAVE_DECL_BASENAME=1', # or libiberty.h declares its own
+           '-DDROP_INS_WHEN_BUILT="@0@"'.format(drop_ins_when_built.stdout()),
+           '-DDROP_INS_WHEN_INSTALLED="@0@"'.format(drop_ins_when_installed.stdout())],
   include_directories: root_include, dependencies: tools_dependencies)
 tools_dep = declare_dependency(link_with: tools_lib, include_directories: root_include, dependencies: tools_dependencies)
 subdir('debug')
 subdir('dap')
 
 subdir('fuzz')
-
-# `ptxvm exec` looks for the drop-in libraries relative to itself.
-relative_path = [python, '-c', 'import os.path, sys; print(os.path.relpath(*sys.argv[1:]), end="")']
-prefix = get_option('prefix')
-drop_ins_when_built = run_command(relative_path, drop_in_build_dir, meson.current_build_dir(), check: true)
-drop_ins_when_installed = run_command(relative_path, prefix / drop_in_install_dir, prefix / get_option('bindir'),
-  check: true)
 
 ptxvm_exe = executable('ptxvm',
   'main.c',
@@ -67,8 +85,6 @@ ptxvm_exe = executable('ptxvm',
   'reduce/reducer.c',
   'reduce/units.c',
   'commands/dap.c',
-  c_args: ['-DDROP_INS_WHEN_BUILT="@0@"'.format(drop_ins_when_built.stdout()),
-           '-DDROP_INS_WHEN_INSTALLED="@0@"'.format(drop_ins_when_installed.stdout())],
   dependencies: [tools_dep, debug_dep, dap_dep, fuzz_dep], install: true, install_rpath: '$ORIGIN' / drop_ins_when_installed.stdout() / '..')
 
 # So that the command is simply BUILD/ptxvm.

@@ -49,6 +49,7 @@ ptxvm_error *launch_check(const ptxvm_launch *request, Launch *launch);
 /* Gives it its workspace, and its arguments in `parameters`. If that succeeds, launch_release undoes it. */
 ptxvm_error *launch_bind(const ptxvm_launch *request, Launch *launch, char *parameters);
 void launch_release(Launch *launch);
+void launch_pack_arguments(const ptxvm_launch *launch, char *packed);
 
 /* error.c */
 __attribute__((format(printf, 2, 3))) ptxvm_error *error_new(ptxvm_status status, const char *format, ...);
@@ -69,6 +70,10 @@ ptxvm_options options_default(void);
 
 /* module.c: NULL if the host has no memory. */
 Kernel *function_kernel(const ptxvm_function *function);
+/* ptxvm_module_load, with program_load's placement. */
+struct Placement;
+ptxvm_error *module_load(ptxvm_device *device, const char *name, const char *text, size_t size,
+                         const struct Placement *placement, ptxvm_module **module);
 
 /* image/texts.c: fills in the version and the target. */
 void text_note_headers(ptxvm_text *text);

@@ -98,7 +98,7 @@ static ptxvm_error *check_resources(const ptxvm_launch *launch, const Kernel *ke
     return check_cluster(launch, function);
 }
 
-static void pack_arguments(const ptxvm_launch *launch, char *packed) {
+void launch_pack_arguments(const ptxvm_launch *launch, char *packed) {
     const ptxvm_function *kernel = launch->kernel;
     if (launch->packed_arguments) {
         memcpy(packed, launch->packed_arguments, kernel->parameter_size);
@@ -133,13 +133,17 @@ ptxvm_error *launch_check(const ptxvm_launch *request, Launch *launch) {
     return check_resources(request, kernel, launch->code);
 }
 
+ptxvm_error *ptxvm_launch_check(const ptxvm_launch *launch) {
+    return launch_check(launch, &(Launch){0});
+}
+
 ptxvm_error *launch_bind(const ptxvm_launch *request, Launch *launch, char *parameters) {
     Grid *grid = &launch->grid;
     if (request->cooperative &&
         !(grid->workspace =
               memory_alloc(&grid->machine->memory, WORKSPACE_BYTES, ORIGIN_MODULE, "grid workspace").base))
         return error_out_of_host_memory();
-    pack_arguments(request, grid->parameters = parameters);
+    launch_pack_arguments(request, grid->parameters = parameters);
     return NULL;
 }
 

@@ -122,7 +122,7 @@ ptxvm_error *error_of_range(Memory *memory, ptxvm_address address, uint64_t size
     return refuse(memory, address, reason);
 }
 
-ptxvm_error *ptxvm_memory_check(ptxvm_device *device, ptxvm_address address, uint64_t byte_count, ptxvm_access access) {
+ptxvm_error *ptxvm_memory_check(ptxvm_device *device, ptxvm_address address, uint64_t byte_count, ptxvm_permit access) {
     if (!byte_count || memory_span(&device->machine.memory, address, byte_count, access > PTXVM_ACCESS_READ).size)
         return NULL;
     return error_of_range(&device->machine.memory, address, byte_count);
@@ -148,7 +148,7 @@ ptxvm_error *ptxvm_device_set_peer_access(ptxvm_device *device, ptxvm_device *pe
     return NULL;
 }
 
-ptxvm_error *ptxvm_memory_set_access(ptxvm_device *device, ptxvm_address address, ptxvm_access access) {
+ptxvm_error *ptxvm_memory_set_access(ptxvm_device *device, ptxvm_address address, ptxvm_permit access) {
     if ((unsigned)access > PTXVM_ACCESS_READ_WRITE)
         return error_new(PTXVM_INVALID_ARGUMENT, "%d is no kind of access", access);
     if (memory_set_permit(&device->machine.memory, address, (Permit)access))
@@ -156,7 +156,7 @@ ptxvm_error *ptxvm_memory_set_access(ptxvm_device *device, ptxvm_address address
     return refuse(&device->machine.memory, address, "no allocation starts at");
 }
 
-ptxvm_access ptxvm_memory_access(ptxvm_device *device, ptxvm_address address) {
+ptxvm_permit ptxvm_memory_access(ptxvm_device *device, ptxvm_address address) {
     Region region;
-    return (ptxvm_access)memory_reach(&device->machine.memory, address, 1, &region);
+    return (ptxvm_permit)memory_reach(&device->machine.memory, address, 1, &region);
 }

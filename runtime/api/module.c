@@ -104,13 +104,17 @@ static bool try_to_describe(ptxvm_module *module) {
     return true;
 }
 
-static ptxvm_error *fill_module(ptxvm_module *module, const char *name, const char *text, size_t size) {
+static ptxvm_error *fill_module(ptxvm_module *module, const char *name, const char *text, size_t size,
+                                const Placement *placement) {
     module->checked = module_read(name, text, size);
     if (!module->checked)
         return error_out_of_host_memory();
     if (module->checked->diags.error_count)
         return error_of_module(module->checked);
-    module->program = program_load(&module->device->machine, module->checked);
+    module->program = program_load(&module->device->machine, module->checked, placement);
+    if (!module->program && placement)
+        return error_new(PTXVM_INVALID_ARGUMENT, "the capture is damaged: its memory does not fit the variables of %s",
+                         name);
     if (!module->program)
         return error_new(PTXVM_OUT_OF_MEMORY, "%s: there is no room for the module's variables", name);
     return try_to_describe(module) ? NULL : error_out_of_host_memory();
@@ -126,12 +130,17 @@ static void free_module(ptxvm_module *module) {
 
 ptxvm_error *ptxvm_module_load(ptxvm_device *device, const char *name, const char *text, size_t size,
                                ptxvm_module **module) {
+    return module_load(device, name, text, size, NULL, module);
+}
+
+ptxvm_error *module_load(ptxvm_device *device, const char *name, const char *text, size_t size,
+                         const Placement *placement, ptxvm_module **module) {
     ptxvm_module *loaded = calloc(1, sizeof *loaded);
     *module = NULL;
     if (!loaded)
         return error_out_of_host_memory();
     loaded->device = device;
-    ptxvm_error *error = fill_module(loaded, name, text, size);
+    ptxvm_error *error = fill_module(loaded, name, text, size, placement);
     if (error) {
         free_module(loaded);
         return error;

@@ -10,6 +10,7 @@ subdir('function')
 subdir('launch')
 subdir('memory')
 subdir('module')
+subdir('recorder')
 subdir('stream')
 subdir('tensor')
 

@@ -56,15 +56,15 @@ PTXVM_API ptxvm_error *ptxvm_memory_create(ptxvm_device *device, ptxvm_allocatio
 PTXVM_API bool ptxvm_memory_find(ptxvm_device *device, ptxvm_address address, ptxvm_allocation *allocation);
 PTXVM_API bool ptxvm_memory_next(ptxvm_device *device, ptxvm_address address, ptxvm_allocation *allocation);
 
-typedef enum ptxvm_access { PTXVM_ACCESS_NONE, PTXVM_ACCESS_READ, PTXVM_ACCESS_READ_WRITE } ptxvm_access;
+typedef enum ptxvm_permit { PTXVM_ACCESS_NONE, PTXVM_ACCESS_READ, PTXVM_ACCESS_READ_WRITE } ptxvm_permit;
 
 /* The error, which says what lies there, that a copy from (READ) or to (READ_WRITE) these bytes would give. */
 PTXVM_API ptxvm_error *ptxvm_memory_check(ptxvm_device *device, ptxvm_address address, uint64_t byte_count,
-                                          ptxvm_access access);
+                                          ptxvm_permit access);
 /* What the device's kernels may do with the allocation that starts at `address`, whatever its kind and its owner. */
-PTXVM_API ptxvm_error *ptxvm_memory_set_access(ptxvm_device *device, ptxvm_address address, ptxvm_access access);
+PTXVM_API ptxvm_error *ptxvm_memory_set_access(ptxvm_device *device, ptxvm_address address, ptxvm_permit access);
 /* What they may do with the byte at `address`. */
-PTXVM_API ptxvm_access ptxvm_memory_access(ptxvm_device *device, ptxvm_address address);
+PTXVM_API ptxvm_permit ptxvm_memory_access(ptxvm_device *device, ptxvm_address address);
 
 #ifdef __cplusplus
 }

@@ -43,7 +43,7 @@ Test(commands, exec_gives_programs_the_drop_in) {
                      {"LD_LIBRARY_PATH=/theirs ptxvm exec printenv LD_LIBRARY_PATH", 0, ":/theirs\n"},
                      {"ptxvm exec env PTXVM_MODEL=bad driver_client", 1, NULL, "lockstep"},
                      {"ptxvm exec --model bad -- true", 2, NULL, "lockstep"},
-                     {"ptxvm exec --capture d -- true", 2, NULL, "not supported yet"},
+                     {"ptxvm exec --failing -- true", 2, NULL, "needs --capture DIR"},
                      {"ptxvm exec -- ./absent", 127, NULL, "cannot run ./absent"},
                      {"ptxvm exec --", 2, NULL, "no program"});
 }

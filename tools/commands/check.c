@@ -3,19 +3,27 @@
 #include "tools/launch/source.h"
 #include "tools/support/terminal.h"
 
-static bool file_check(ptxvm_device *device, const char *path) {
-    Task task = task_open();
-    File source;
+static bool text_check(Task *task, ptxvm_device *device, const File *text) {
     ptxvm_module *module = NULL;
-    bool is_valid = source_read(&task, path, &source) && source_load(&task, device, &source, &module);
-    if (is_valid) {
-        source_print_warnings(&source, module);
-        ptxvm_module_unload(module);
-        if (terminal_is_interactive(stdout))
-            printf("%s: ok\n", source.path);
-    } else {
+    if (!source_load(task, device, text, &module))
+        return false;
+    source_print_warnings(text, module);
+    ptxvm_module_unload(module);
+    return true;
+}
+
+static bool file_check(ptxvm_device *device, const char *path, const char *compiler) {
+    Task task = task_open();
+    File file;
+    Texts texts;
+    bool is_read = file_read(&task, path, &file) && source_unpack(&task, (Compilation){&file, compiler}, &texts);
+    bool is_valid = is_read;
+    for (size_t i = 0; is_read && i < texts.count; i++)
+        is_valid &= text_check(&task, device, &texts.items[i]);
+    if (!is_valid)
         terminal_complain("error", task.problem);
-    }
+    else if (terminal_is_interactive(stdout))
+        printf("%s: ok\n", file.path);
     task_close(&task);
     return is_valid;
 }
@@ -30,7 +38,7 @@ static int check_main(Task *task, const CommandLine *line) {
         return task->status;
     bool are_valid = true;
     for (size_t i = 0; i < line->operand_count; i++)
-        are_valid &= file_check(device, line->operands[i].text);
+        are_valid &= file_check(device, line->operands[i].text, command_line_get(line, "compiler"));
     ptxvm_device_destroy(device);
     return are_valid ? STATUS_OK : STATUS_REJECTED;
 }
@@ -40,10 +48,11 @@ const Command check_command = {
     .operands = "FILE...",
     .summary = "validate PTX, and point at each mistake",
     .details = "Errors go to stderr as FILE:LINE:COL: error: message, and make the status 1.\n"
-               "Legal PTX that ptxvm cannot run gets a warning. The file - is stdin.\n",
+               "Legal PTX that ptxvm cannot run gets a warning. The file - is stdin.\n"
+               "A .cu file, a capture, a fat binary or an executable stands for the PTX in it.\n",
     .examples = "  ptxvm check ptx-samples/*.ptx\n"
                 "  nvcc -ptx -o /dev/stdout kernel.cu | ptxvm check -\n",
-    .options = (const OptionGroup *const[]){NULL},
+    .options = (const OptionGroup *const[]){&compiler_options, NULL},
     .operand_rule = OPERANDS_ONLY,
     .run = check_main,
 };

@@ -5,13 +5,17 @@
 #include "tools/debug/shell/prompt.h"
 #include "tools/debug/shell/screen.h"
 #include "tools/launch/device.h"
+#include "tools/launch/replay.h"
 #include "tools/support/terminal.h"
+
+enum { SECONDS_TO_REACH_HANG = 1 }; /* of a launch that had not ended, and may never */
 
 static const OptionGroup debug_options = {
     "Debugger",
     (const Option[]){
         {"json", NULL, "answer each command with one line of JSON"},
         {"tui", NULL, "start in the full-screen view"},
+        {"from-start", NULL, "start at the first instruction, even if the launch is known to fail"},
         {0},
     },
 };
@@ -22,8 +26,25 @@ static void debug_greet(Shell *shell, bool is_interactive) {
                        "Try 'step', 'diverge', 'continue', 'back' and 'why'; 'help' lists the rest.\n");
     if (engine_is_compiler_output(shell->engine) && !engine_has_line_information(shell->engine))
         fprintf(stderr, "ptxvm: note: %s\n", engine_line_advice(shell->engine));
-    if (shell->presenter == &text_presenter)
+}
+
+/* A script that asks for JSON gets answers to its own commands alone. */
+static void debug_begin(Shell *shell, const CommandLine *line) {
+    const ptxvm_capture *capture = engine_launch(shell->engine)->capture;
+    const ptxvm_capture_info *info = capture ? ptxvm_capture_describe(capture) : NULL;
+    if (shell->presenter != &text_presenter)
+        return;
+    if (!info || (info->has_ended && !info->fault) || command_line_get(line, "from-start")) {
         shell->presenter->place(shell);
+        return;
+    }
+    fprintf(stderr, "ptxvm: going to where the launch %s; 'back' and 'reverse-continue' lead towards its start\n",
+            info->fault ? "fails" : "seems to hang");
+    prompt_obey_within(shell, "continue", info->fault ? 0 : SECONDS_TO_REACH_HANG);
+    const ptxvm_session *session = engine_session(shell->engine);
+    Likeness likeness = replay_compare(shell->task, engine_launch(shell->engine), ptxvm_session_fault(session));
+    if (!ptxvm_session_next(session) && likeness.is_known && !likeness.is_same)
+        fprintf(stderr, "ptxvm: warning: %s\n", likeness.text);
 }
 
 static int debug_main(Task *task, const CommandLine *line) {
@@ -35,6 +56,7 @@ static int debug_main(Task *task, const CommandLine *line) {
     bool can_start = !command_line_get(line, "tui") || screen_open(&shell);
     if (can_start) {
         debug_greet(&shell, is_interactive);
+        debug_begin(&shell, line);
         if (is_interactive)
             prompt_converse(&shell);
         else
@@ -46,13 +68,15 @@ static int debug_main(Task *task, const CommandLine *line) {
 
 const Command debug_command = {
     .name = "debug",
-    .operands = "FILE.ptx [OPTION...] [ARG...]",
+    .operands = "[OPTION...] LAUNCH",
     .summary = "step through a launch, forwards and backwards",
-    .details =
-        "The launch is given as for 'ptxvm run', and its seed is 0 unless you give another. Commands follow gdb, and\n"
-        "are read from stdin if that is no terminal; 'help' lists them.\n",
+    .details = LAUNCH_FORMS
+    "\nThe ARGs are those of 'ptxvm run'. The seed is 0 unless you give another. A launch that failed in its program\n"
+    "opens where it fails. Commands follow gdb, and are read from stdin if that is no terminal; 'help' lists them.\n",
     .examples = "  ptxvm debug ptx-samples/collatz.ptx\n"
                 "  ptxvm debug --tui ptx-samples/bug_barrier.ptx\n"
+                "  ptxvm debug hang.cu\n"
+                "  ptxvm debug -k scale --launch 2 -- python3 train.py\n"
                 "  printf 'diverge\\nwhy lane 0\\n' | ptxvm debug --json ptx-samples/collatz.ptx\n",
     .options = (const OptionGroup *const[]){&launch_options, &debug_options, &device_options, NULL},
     .run = debug_main,

@@ -1,41 +1,174 @@
-/* exec.c: `ptxvm exec`, which becomes another program, with the drop-in libraries first on the loader's path. */
+/* exec.c: `ptxvm exec`, which runs another program with the drop-in libraries first on the loader's path.
+ * It becomes the program, unless it has to stay behind to gather what the program's processes found or captured. */
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include "ptxvm_image.h"
+#include "ptxvm_memory.h"
 #include "tools/commands/command.h"
+#include "tools/fuzz/kit/folder.h"
+#include "tools/fuzz/kit/process.h"
 #include "tools/launch/device.h"
-#include "tools/support/file.h"
+#include "tools/launch/environment.h"
+#include "tools/launch/program.h"
+#include "tools/launch/source.h"
+#include "tools/support/child.h"
 #include "tools/support/text.h"
+#include "tools/values/value.h"
 
-enum { STATUS_CANNOT_EXECUTE = 126, STATUS_NO_SUCH_PROGRAM = 127 }; /* as a shell gives */
+static const OptionGroup exec_options = {
+    "Program",
+    (const Option[]){
+        {"capture", "DIR", "write each launch there, for 'ptxvm run', 'debug' and 'trace'"},
+        {"kernel", "NAME", "only this kernel's launches, by its PTX or plain C++ name", 'k'},
+        {"launch", "N[..M]", "only these of them, counted from 0"},
+        {"failing", NULL, "only those that fault, hang or never end"},
+        {"dump-ptx", "DIR", "write each module's PTX there"},
+        {"replace", "FILE.ptx", "its kernels stand in for the program's own of the same name"},
+        {"log-api", NULL, "print each CUDA call on stderr"},
+        {"devices", "N", "how many devices the program sees; by default, 1"},
+        {"profile"},
+        {0},
+    },
+};
 
-/* The folders are relative to this executable, so that a build or an installed tree can move. */
-static const char *drop_ins_find(Task *task) {
-    static const char *const folders[] = {DROP_INS_WHEN_BUILT, DROP_INS_WHEN_INSTALLED};
-    const char *self = task_take(task, realpath("/proc/self/exe", NULL));
-    if (!self) {
-        task_record(task, STATUS_REJECTED, "cannot find this executable through /proc/self/exe: %s", strerror(errno));
-        return NULL;
-    }
-    for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        const char *folder = task_take(task, realpath(path_beside(task, self, folders[i]), NULL));
-        if (folder && access(task_format(task, "%s/libcuda.so.1", folder), R_OK) == 0)
-            return folder;
-    }
-    task_record(task, STATUS_REJECTED, "ptxvm's libcuda.so.1 is missing from %s",
-                path_beside(task, self, DROP_INS_WHEN_INSTALLED));
-    return NULL;
+static bool folder_prepare(Task *task, const char *option, const char *folder) {
+    return (folder_make(task, folder) &&
+            (access(folder, W_OK) == 0 ||
+             task_fail(task, STATUS_REJECTED, "cannot write in %s: %s", folder, strerror(errno)))) ||
+           task_blame(task, "--%s", option);
 }
 
-static bool drop_ins_export(Task *task) {
-    const char *folder = drop_ins_find(task), *others = getenv("LD_LIBRARY_PATH");
-    if (!folder)
-        return false;
-    if (strpbrk(folder, ":;"))
-        return task_fail(task, STATUS_REJECTED, "the loader cannot search %s, as its name has a ':' or ';'", folder);
-    const char *path = others && *others ? task_format(task, "%s:%s", folder, others) : folder;
-    return setenv("LD_LIBRARY_PATH", path, true) == 0 || task_fail(task, STATUS_REJECTED, "out of memory");
+static bool capture_export(Task *task, const CommandLine *line) {
+    static const char *const filters[] = {"kernel", "launch", "failing"};
+    const char *folder = command_line_get(line, "capture");
+    if (folder)
+        return environment_export_capture(task, line, folder, true) && folder_prepare(task, "capture", folder);
+    for (size_t i = 0; i < COUNT_OF(filters); i++)
+        if (command_line_get(line, filters[i]))
+            return task_fail(task, STATUS_USAGE, "--%s chooses what to capture, so it needs --capture DIR", filters[i]);
+    return true;
+}
+
+static bool dump_export(Task *task, const char *folder) {
+    return !folder || (folder_prepare(task, "dump-ptx", folder) &&
+                       environment_set(task, "PTXVM_DUMP_PTX", path_make_absolute(task, folder)));
+}
+
+/* A mistake in one is found now, and not in the middle of the program. */
+static bool replacements_export(Task *task, const CommandLine *line) {
+    const char *paths = NULL;
+    for (const Word *word = line->options; word < line->options + line->option_count; word++) {
+        if (!text_equals(word->option->name, "replace"))
+            continue;
+        const char *path = path_make_absolute(task, word->text);
+        File file;
+        if (strchr(path, ':'))
+            return task_fail(task, STATUS_USAGE, "--replace cannot pass on %s, as its name has a ':'", path);
+        if (!file_read(task, word->text, &file) ||
+            !source_check_error(task, file.path,
+                                ptxvm_text_check(&(ptxvm_text){file.path, file.bytes, file.size}, false)))
+            return task_blame(task, "--replace");
+        paths = paths ? task_format(task, "%s:%s", paths, path) : path;
+    }
+    return !paths || environment_set(task, "PTXVM_REPLACE", paths);
+}
+
+static bool devices_export(Task *task, const char *text) {
+    uint64_t count = 0;
+    if (text && (!count_parse(task, text, PTXVM_MAX_DEVICES, &count) || count == 0))
+        return task_fail(task, STATUS_USAGE, "--devices takes a number from 1 to %d, not '%s'", PTXVM_MAX_DEVICES,
+                         text);
+    return !text || environment_set(task, "PTXVM_DEVICES", task_format(task, "%" PRIu64, count));
+}
+
+/* What a fault's message offers as the way into the debugger. */
+static const char *debug_command_spell(Task *task, const CommandLine *line) {
+    static const char *const kept[] = {"seed", "model", "max-steps", "lenient", "multiprocessors", "memory"};
+    const char *command = "ptxvm debug";
+    for (const Word *word = line->options; word < line->options + line->option_count; word++)
+        for (size_t i = 0; i < COUNT_OF(kept); i++)
+            if (text_equals(word->option->name, kept[i]))
+                command = task_format(task, "%s --%s%s%s", command, kept[i], word->option->value ? " " : "",
+                                      word->option->value ? shell_quote(task, word->text) : "");
+    const char *own = "";
+    for (const Word *word = line->options; word < line->options + line->option_count; word++)
+        if (text_equals(word->option->name, "replace") || text_equals(word->option->name, "devices"))
+            own = task_format(task, "%sptxvm exec --%s %s -- ", own, word->option->name, shell_quote(task, word->text));
+    return task_format(task, "%s -- %s%s", command, own, words_quote(task, line->program));
+}
+
+static bool options_export(Task *task, const CommandLine *line) {
+    enum { LONGEST_COMMAND = 400 };
+    const char *debug = debug_command_spell(task, line);
+    bool is_inside = getenv("PTXVM_DEBUG_COMMAND") != NULL;
+    return environment_export(task, line) && devices_export(task, command_line_get(line, "devices")) &&
+           replacements_export(task, line) && capture_export(task, line) &&
+           dump_export(task, command_line_get(line, "dump-ptx")) &&
+           (!command_line_get(line, "log-api") || environment_set(task, "PTXVM_LOG_API", "1")) &&
+           (is_inside || strlen(debug) > LONGEST_COMMAND || environment_set(task, "PTXVM_DEBUG_COMMAND", debug));
+}
+
+static int status_of_cause(int cause) {
+    return cause == ENOENT ? STATUS_NO_SUCH_PROGRAM : STATUS_CANNOT_EXECUTE;
+}
+
+static int program_become(Task *task, char **words) {
+    execvp(words[0], words);
+    int cause = errno;
+    task_record(task, STATUS_REJECTED, "cannot run %s: %s", words[0], strerror(cause));
+    return status_of_cause(cause);
+}
+
+static size_t captures_count(Task *task, const char *folder) {
+    size_t count = 0;
+    for (const char **name = folder_list(task, folder); *name; name++)
+        count += path_has_extension(*name, ".ptxcap");
+    return count;
+}
+
+static void captures_report(Task *task, const CommandLine *line, const char *shared, size_t count_before) {
+    const char *folder = command_line_get(line, "capture");
+    size_t count = captures_count(task, folder);
+    if (count > count_before)
+        fprintf(stderr, "ptxvm: wrote %zu capture%s in %s\n", count - count_before, plural(count - count_before),
+                folder);
+    else
+        fprintf(stderr, "ptxvm: nothing was captured: %s\n", launches_describe(task, line, shared));
+}
+
+/* So that our own parent sees what it would have seen of the program. */
+static int signal_repeat(int number) {
+    enum { SHELL_SIGNAL_BASE = 128 };
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    signal(number, SIG_DFL);
+    raise(number);
+    return SHELL_SIGNAL_BASE + number;
+}
+
+static int program_attend(Task *task, const CommandLine *line, const char *shared) {
+    const char *captures = command_line_get(line, "capture");
+    size_t count_before = captures ? captures_count(task, captures) : 0;
+    Child child;
+    if (!child_start(task, line->program, (ChildSetup){0}, &child)) {
+        int cause = errno;
+        folder_remove(shared);
+        return status_of_cause(cause);
+    }
+    child_attend(&child);
+    if (captures)
+        captures_report(task, line, shared, count_before);
+    bool has_findings = path_exists(path_join(task, shared, FOUND_FILE));
+    folder_remove(shared);
+    child_close(&child);
+    if (WIFSIGNALED(child.wait_status))
+        return signal_repeat(WTERMSIG(child.wait_status));
+    int status = WEXITSTATUS(child.wait_status);
+    return status == STATUS_OK && has_findings ? STATUS_MISMATCH : status;
 }
 
 static int exec_main(Task *task, const CommandLine *line) {
@@ -43,36 +176,27 @@ static int exec_main(Task *task, const CommandLine *line) {
         task_record(task, STATUS_USAGE, "no program was given; --help shows examples");
         return task->status;
     }
-    if (!device_export_options(task, line) || !drop_ins_export(task))
+    if (!options_export(task, line))
         return task->status;
-    execvp(line->program[0], line->program);
-    int cause = errno;
-    task_record(task, STATUS_REJECTED, "cannot run %s: %s", line->program[0], strerror(cause));
-    return cause == ENOENT ? STATUS_NO_SUCH_PROGRAM : STATUS_CANNOT_EXECUTE;
+    const char *checkers = getenv("PTXVM_CHECK");
+    if (!command_line_get(line, "capture") && !(checkers && *checkers))
+        return program_become(task, line->program);
+    const char *shared = scratch_create(task);
+    if (!shared || !environment_set(task, "PTXVM_EXEC_FOLDER", shared))
+        return task->status;
+    return program_attend(task, line, shared);
 }
-
-static const OptionGroup planned_options = {
-    NULL,
-    (const Option[]){{"capture", "DIR"},
-                     {"kernel", "NAME"},
-                     {"launch", "N"},
-                     {"failing"},
-                     {"dump-ptx", "DIR"},
-                     {"replace", "FILE"},
-                     {"log-api"},
-                     {"devices", "N"},
-                     {"profile"},
-                     {0}},
-};
 
 const Command exec_command = {
     .name = "exec",
     .operands = "[OPTION...] -- PROGRAM [ARG...]",
-    .summary = "run a program, and its children, on ptxvm's libcuda.so.1",
-    .details = "The program must use the CUDA driver API and load PTX text. The status is the program's own.\n",
+    .summary = "run a CUDA program, and its children, with no GPU",
+    .details = "The program must hold PTX and load CUDA dynamically: nvcc -cudart shared -arch=sm_90.\n"
+               "The status is the program's own, or 4 if that is 0 and a checker found something.\n",
     .examples = "  ptxvm exec -- ./app\n"
-                "  ptxvm exec --seed 7 --max-steps 1000000 -- python3 test_kernels.py\n",
-    .options = (const OptionGroup *const[]){&device_options, &planned_options, NULL},
+                "  ptxvm exec --seed 7 --max-steps 1000000 -- python3 test_kernels.py\n"
+                "  ptxvm exec --capture launches --kernel scale --launch 0..2 -- ./app\n",
+    .options = (const OptionGroup *const[]){&exec_options, &device_options, NULL},
     .operand_rule = OPERAND_STARTS_PROGRAM,
     .run = exec_main,
 };

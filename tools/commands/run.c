@@ -5,6 +5,7 @@
 #include "tools/launch/device.h"
 #include "tools/launch/monitor.h"
 #include "tools/launch/outcome.h"
+#include "tools/launch/replay.h"
 #include "tools/report/json.h"
 #include "tools/report/listing.h"
 #include "tools/support/terminal.h"
@@ -15,6 +16,7 @@ typedef struct Run {
     Launch launch;
     Outcome outcome;
     ptxvm_error *fault;
+    Likeness likeness;
 } Run;
 
 /* True if the kernel ran, even to a fault, and its buffers are back. */
@@ -26,11 +28,12 @@ static bool run_perform(Task *task, const CommandLine *line, Run *run) {
     if (error && error->status != PTXVM_FAULT)
         return task_check(task, error);
     run->fault = error;
+    run->likeness = replay_compare(task, &run->launch, error);
     return buffers_fetch(task, &run->launch.buffers) && (run->fault || outcome_settle(task, &run->outcome));
 }
 
 /* Explains on stderr what went wrong with a kernel that ran. */
-static Status run_conclude(const Run *run) {
+static Status run_explain(const Run *run) {
     if (run->fault) {
         fflush(stdout);
         int headline = (int)strcspn(run->fault->message, "\n");
@@ -44,6 +47,14 @@ static Status run_conclude(const Run *run) {
     return run->outcome.mismatch_count > 0 ? STATUS_MISMATCH : STATUS_OK;
 }
 
+static Status run_conclude(const Run *run) {
+    Status status = run_explain(run);
+    fflush(stdout);
+    if (run->likeness.is_known)
+        fprintf(stderr, "ptxvm: %s%s\n", run->likeness.is_same ? "" : "warning: ", run->likeness.text);
+    return status;
+}
+
 static Status run_as_text(Task *task, const CommandLine *line, Run *run) {
     run->monitor = monitor_create(stdout);
     if (!run_perform(task, line, run))
@@ -55,7 +66,23 @@ static Status run_as_text(Task *task, const CommandLine *line, Run *run) {
     return run_conclude(run);
 }
 
+static json_object *json_of_replay(Task *task, const Run *run) {
+    const ptxvm_capture_info *info = ptxvm_capture_describe(run->launch.capture);
+    json_object *object = json_object_new_object();
+    json_add_text(task, object, "kernel", info->kernel);
+    json_add_text(task, object, "origin", info->origin);
+    json_object_object_add(object, "grid", json_of_dimensions(run->launch.request.grid));
+    json_object_object_add(object, "block", json_of_dimensions(run->launch.request.block));
+    if (info->caveat)
+        json_add_text(task, object, "caveat", info->caveat);
+    if (run->likeness.is_known)
+        json_object_object_add(object, "same", json_object_new_boolean(run->likeness.is_same));
+    return object;
+}
+
 static void report_add_results(Task *task, json_object *report, const Run *run) {
+    if (run->launch.capture)
+        json_object_object_add(report, "capture", json_of_replay(task, run));
     if (run->fault)
         json_object_object_add(report, "fault", json_of_fault(task, run->fault));
     if (run->outcome.mismatch_count > 0) {
@@ -109,16 +136,17 @@ static int run_main(Task *task, const CommandLine *line) {
 
 const Command run_command = {
     .name = "run",
-    .operands = "FILE.ptx [OPTION...] [ARG...]",
+    .operands = "[OPTION...] LAUNCH",
     .summary = "run a kernel and show the buffers that it changed",
-    .details = "There is one ARG for each parameter, in order:\n"
-               "  42  -1  0xff  1.5  0f3FC00000   a scalar of the parameter's type\n"
-               "  f32:1000                        a buffer of zeros (u8..u64, s8..s64, f16, bf16, f32, f64)\n"
-               "  f32:1000=1.5                    filled with a value, or with iota, random or normal\n"
-               "  f32=1,2,3                       a buffer of those values\n"
-               "  @a.npy  f32@a.csv  u8@a.bin     a buffer from NumPy, from text, or from raw bytes\n"
-               "  null  ptr:out+16                no pointer; 16 bytes into an earlier buffer or a variable\n"
-               "  '{f32:8=iota; s32 8; f32 1.5}'  a struct by value: a pointer, then two scalars\n",
+    .details =
+        LAUNCH_FORMS "\nThere is one ARG for each parameter, in order:\n"
+                     "  42  -1  0xff  1.5  0f3FC00000   a scalar of the parameter's type\n"
+                     "  f32:1000                        a buffer of zeros (u8..u64, s8..s64, f16, bf16, f32, f64)\n"
+                     "  f32:1000=1.5                    filled with a value, or with iota, random or normal\n"
+                     "  f32=1,2,3                       a buffer of those values\n"
+                     "  @a.npy  f32@a.csv  u8@a.bin     a buffer from NumPy, from text, or from raw bytes\n"
+                     "  null  ptr:out+16                no pointer; 16 bytes into an earlier buffer or a variable\n"
+                     "  '{f32:8=iota; s32 8; f32 1.5}'  a struct by value: a pointer, then two scalars\n",
     .examples = "  ptxvm run ptx-samples/vector_add.ptx\n"
                 "  ptxvm run ptx-samples/vector_add.ptx f32=1,2,3 f32=10,20,30 f32:3 3\n"
                 "  ptxvm run ptx-samples/recursion.ptx -k factorial 10\n"

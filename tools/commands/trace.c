@@ -63,8 +63,8 @@ static bool request_read(Task *task, const CommandLine *line, Request *request) 
 static bool tracing_perform(Task *task, const CommandLine *line, Tracing *tracing) {
     const Request *request = &tracing->request;
     Trace *trace = &tracing->trace;
-    return request_read(task, line, &tracing->request) && device_default_seed(task) &&
-           launch_prepare(task, line, monitor_output, &tracing->monitor, &tracing->launch) &&
+    return request_read(task, line, &tracing->request) &&
+           launch_prepare_for(task, line, USE_TRACE, monitor_output, &tracing->monitor, &tracing->launch) &&
            trace_open(task, &tracing->launch, request->block, request->warp, trace) &&
            rows_open(task, &trace->rows, request->rows, request->passes) &&
            trace_record(task, trace, &tracing->monitor) && (!request->page || page_write(task, request->page, trace));
@@ -124,10 +124,10 @@ static int trace_main(Task *task, const CommandLine *line) {
 
 const Command trace_command = {
     .name = "trace",
-    .operands = "FILE.ptx [OPTION...] [ARG...]",
+    .operands = "[OPTION...] LAUNCH",
     .summary = "draw which lanes of a warp ran which instruction",
-    .details = "The ARGs are those of 'ptxvm run'. With no --seed, the seed is 0.\n"
-               "Instructions go down and lanes across: # active, - guarded off, | waiting, . gone\n",
+    .details = LAUNCH_FORMS "\nThe ARGs are those of 'ptxvm run'. With no --seed, the seed is 0.\n"
+                            "Instructions go down and lanes across: # active, - guarded off, | waiting, . gone\n",
     .examples = "  ptxvm trace ptx-samples/collatz.ptx\n"
                 "  ptxvm trace ptx-samples/collatz.ptx --html collatz.html\n"
                 "  ptxvm trace ptx-samples/spin_lock.ptx --in-block 1 --warp 1 --passes all\n",

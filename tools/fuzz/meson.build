@@ -1,7 +1,7 @@
 libffi = dependency('libffi', include_type: 'system')
 
 fuzz_sources = files(
-  'kit/compiler.c', 'kit/folder.c', 'kit/host.c', 'kit/page.c', 'kit/process.c', 'kit/rng.c', 'kit/trial.c',
+  'kit/compiler.c', 'kit/host.c', 'kit/rng.c', 'kit/trial.c',
   'kit/words.c',
   'campaign/campaign.c', 'campaign/causes.c', 'campaign/coverage.c', 'campaign/finding.c', 'campaign/job.c',
   'campaign/judge.c', 'campaign/ledger.c', 'campaign/plan.c', 'campaign/progress.c', 'campaign/replay.c',

@@ -36,11 +36,7 @@ static bool variable_fill(Task *task, Buffer *variable, Word word) {
         return task_fail(task, STATUS_USAGE, "this makes %zu bytes, and the variable has %zu", array_size(&given),
                          size);
     memcpy(variable->array.bytes, given.bytes, array_size(&given));
-    if (size % given.type->size == 0) {
-        size_t count = size / given.type->size;
-        variable->array = (Array){given.type, count, variable->array.bytes, {1, {count}}};
-        variable->is_untyped = false;
-    }
+    buffer_retype(variable, given.type);
     return true;
 }
 
@@ -58,13 +54,29 @@ static bool variable_assign(Task *task, Launch *launch, Word word) {
     return is_set && buffer_send(task, &launch->buffers, buffer);
 }
 
-static bool variables_assign(Task *task, Launch *launch) {
+static bool type_assign(Task *task, const Launch *launch, const char *assignment) {
+    const char *name = NULL;
+    Buffer *buffer = buffers_find_assigned(task, &launch->buffers, assignment, &name);
+    const ValueType *type = buffer ? value_type_parse(task, name) : NULL;
+    if (!type)
+        return false;
+    buffer->is_guessed = false;
+    return buffer_retype(buffer, type) ||
+           task_fail(task, STATUS_USAGE, "its %zu bytes do not make %s values", array_size(&buffer->array), name);
+}
+
+static bool options_assign(Task *task, Launch *launch) {
     for (size_t i = 0; i < launch->line.option_count; i++) {
         Word word = launch->line.options[i];
-        if (text_equals(word.option->name, "var") && !variable_assign(task, launch, word))
-            return task_blame(task, "--var %s", word.text);
+        if ((text_equals(word.option->name, "var") && !variable_assign(task, launch, word)) ||
+            (text_equals(word.option->name, "type") && !type_assign(task, launch, word.text)))
+            return task_blame(task, "--%s %s", word.option->name, word.text);
     }
     return true;
+}
+
+bool launch_bind_variables(Task *task, Launch *launch) {
+    return variables_list(task, launch) && options_assign(task, launch);
 }
 
 static const char *parameter_describe(Task *task, const ptxvm_parameter *parameter) {
@@ -148,5 +160,5 @@ bool launch_bind(Task *task, Launch *launch) {
     launch->buffers = (Buffers){launch->device};
     return arguments_check_count(task, launch) && variables_list(task, launch) &&
            arguments_encode(task, launch, arguments) && results_reserve(task, launch, arguments) &&
-           variables_assign(task, launch);
+           options_assign(task, launch);
 }

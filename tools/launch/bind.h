@@ -5,3 +5,5 @@
 
 /* Needs the launch's module, function and shape. Fills its buffers and its request's arguments. */
 bool launch_bind(Task *task, Launch *launch);
+/* Only what concerns the variables, for a launch that has its other buffers. */
+bool launch_bind_variables(Task *task, Launch *launch);

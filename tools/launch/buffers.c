@@ -2,6 +2,8 @@
 
 #include <sys/param.h>
 
+#include "ptxvm_memory.h"
+#include "tools/launch/elements.h"
 #include "tools/launch/names.h"
 #include "tools/support/near_miss.h"
 #include "tools/support/text.h"
@@ -9,7 +11,7 @@
 Buffer *buffers_add(Task *task, Buffers *buffers, Buffer model) {
     Buffer *buffer = task_alloc(task, 1, sizeof *buffer);
     *buffer = model;
-    if (buffer->role != BUFFER_VARIABLE) {
+    if (!buffer->address) {
         size_t size = array_size(&buffer->array);
         if (!task_check(task, ptxvm_memory_alloc(buffers->device, size, buffer->name, &buffer->address)) ||
             !buffer_send(task, buffers, buffer))
@@ -56,6 +58,23 @@ Buffer *buffers_find_assigned(Task *task, const Buffers *buffers, const char *as
     return buffers_find(task, buffers, task_copy(task, assignment, (size_t)(equals - assignment)));
 }
 
+/* Compilers name a parameter after its kernel's mangled name, which tells a reader less than its position does. */
+const char *buffer_title(Task *task, const Buffer *buffer) {
+    if (buffer->role == BUFFER_VARIABLE)
+        return name_plain(task, buffer->name);
+    bool is_mangled = buffer->index != NO_PARAMETER && text_after(buffer->name, "_Z");
+    return is_mangled ? task_format(task, "parameter %s", buffer->position) : buffer->name;
+}
+
+bool buffer_retype(Buffer *buffer, const ValueType *type) {
+    size_t size = array_size(&buffer->array), count = size / type->size;
+    if (size % type->size)
+        return false;
+    buffer->array = (Array){type, count, buffer->array.bytes, {1, {count}}};
+    buffer->is_untyped = false;
+    return true;
+}
+
 bool buffer_send(Task *task, const Buffers *buffers, const Buffer *buffer) {
     size_t size = array_size(&buffer->array);
     return size == 0 ||
@@ -66,6 +85,8 @@ bool buffer_fetch(Task *task, const Buffers *buffers, Buffer *buffer) {
     unsigned char chunk[1 << 16];
     size_t size = array_size(&buffer->array);
     buffer->is_changed = false;
+    if (!ptxvm_memory_find(buffers->device, buffer->address, &(ptxvm_allocation){sizeof(ptxvm_allocation)}))
+        return true; /* a capture's kernel has freed it */
     for (size_t at = 0; at < size; at += sizeof chunk) {
         size_t length = MIN(sizeof chunk, size - at);
         if (!task_check(task, ptxvm_memory_read(buffers->device, chunk, buffer->address + at, length)))
@@ -75,6 +96,8 @@ bool buffer_fetch(Task *task, const Buffers *buffers, Buffer *buffer) {
             buffer->is_changed = true;
         }
     }
+    if (buffer->is_guessed)
+        buffer_retype(buffer, element_guess(buffers->device, &buffer->array));
     return true;
 }
 

@@ -1,7 +1,6 @@
 #include "tools/launch/defaults.h"
 
-#include <libiberty/libiberty.h>
-
+#include "tools/support/child.h"
 #include "tools/support/text.h"
 
 #define BLANKS " \t"
@@ -20,17 +19,6 @@ static char *defaults_find(Task *task, const File *source, size_t *line_number) 
     return NULL;
 }
 
-/* Splits as a shell does, with quotation marks. */
-static char **words_split(Task *task, const char *text) {
-    char **split = buildargv(text);
-    size_t count = (size_t)countargv(split);
-    char **words = task_alloc(task, count + 1, sizeof *words);
-    for (size_t i = 0; i < count; i++)
-        words[i] = task_format(task, "%s", split[i]);
-    freeargv(split);
-    return words;
-}
-
 bool defaults_apply(Task *task, const File *source, const OptionGroup *const *groups, CommandLine *line) {
     size_t line_number = 0;
     const char *text = defaults_find(task, source, &line_number);
@@ -40,7 +28,7 @@ bool defaults_apply(Task *task, const File *source, const OptionGroup *const *gr
     if (!command_line_parse(task, groups, OPERANDS_THEN_PROGRAM, words_split(task, text), &defaults))
         return task_fail(task, STATUS_REJECTED, "%s:%zu: in the launch line: %s", source->path, line_number,
                          task->problem);
-    if (defaults.program || defaults.wants_help)
+    if (defaults.program || defaults.wants_help || command_line_get(&defaults, "compiler"))
         return task_fail(task, STATUS_REJECTED, "%s:%zu: a launch line holds only a launch's options and ARGs",
                          source->path, line_number);
 

@@ -42,12 +42,20 @@ static bool option_apply(Task *task, const Option *option, const CommandLine *li
 }
 
 bool device_open(Task *task, const CommandLine *line, ptxvm_output_fn *output, void *context, ptxvm_device **device) {
+    return device_open_over(task, line, (DeviceDefaults){0}, output, context, device);
+}
+
+bool device_open_over(Task *task, const CommandLine *line, DeviceDefaults defaults, ptxvm_output_fn *output,
+                      void *context, ptxvm_device **device) {
     ptxvm_options *options = ptxvm_options_create();
     if (!options)
         return task_fail(task, STATUS_REJECTED, "out of memory");
     if (output)
         ptxvm_options_set_output(options, output, context);
-    bool is_valid = true;
+    bool is_valid = !defaults.is_seeded || task_check(task, ptxvm_options_set(options, "seed", "0"));
+    for (const ptxvm_setting *const *each = defaults.settings; is_valid && each && *each; each++)
+        is_valid = task_check(task, ptxvm_options_set(options, (*each)->name, (*each)->value)) ||
+                   task_fail(task, STATUS_REJECTED, "the capture is damaged: %s", task->problem);
     for (const Option *option = device_options.options; is_valid && option->name; option++)
         is_valid = option_apply(task, option, line, options);
     is_valid = is_valid && task_check(task, ptxvm_device_create(options, device));
@@ -66,10 +74,4 @@ bool device_export_options(Task *task, const CommandLine *line) {
             return task_fail(task, STATUS_REJECTED, "out of memory");
     }
     return true;
-}
-
-bool device_default_seed(Task *task) {
-    const char *inherited = getenv("PTXVM_SEED");
-    return (inherited && *inherited) || setenv("PTXVM_SEED", "0", true) == 0 ||
-           task_fail(task, STATUS_REJECTED, "out of memory");
 }

@@ -2,13 +2,20 @@
  * beats its PTXVM_* variable. */
 #pragma once
 
+#include "ptxvm_capture.h"
 #include "tools/support/options.h"
 
 extern const OptionGroup device_options;
 
 /* `output` may be NULL. The caller destroys the device. */
 bool device_open(Task *task, const CommandLine *line, ptxvm_output_fn *output, void *context, ptxvm_device **device);
+/* What options and variables may override. */
+typedef struct DeviceDefaults {
+    bool is_seeded;                       /* with 0 */
+    const ptxvm_setting *const *settings; /* NULL, or ends with it; a later one wins */
+} DeviceDefaults;
+
+bool device_open_over(Task *task, const CommandLine *line, DeviceDefaults defaults, ptxvm_output_fn *output,
+                      void *context, ptxvm_device **device);
 /* Checks the options, and puts them in the environment for the drop-in libraries of another program. */
 bool device_export_options(Task *task, const CommandLine *line);
-/* Makes the seed 0 for the devices opened from now on, unless an option or the variable gives another. */
-bool device_default_seed(Task *task);

@@ -3,7 +3,9 @@
 #include "tools/launch/bind.h"
 #include "tools/launch/defaults.h"
 #include "tools/launch/device.h"
+#include "tools/launch/forms.h"
 #include "tools/launch/names.h"
+#include "tools/launch/replay.h"
 #include "tools/launch/source.h"
 #include "tools/launch/wrapper.h"
 #include "tools/support/text.h"
@@ -21,7 +23,9 @@ const OptionGroup launch_options = {
         {"cooperative", NULL, "keep all blocks resident, so that the grid can synchronise"},
         {"var", "NAME=VALUE", "set a module variable to a number, a buffer or a struct"},
         {"result", "TYPE", "how to read what a .func returns"},
-        {"launch", "N"},
+        {"type", "BUFFER=TYPE", "how to read a buffer's elements"},
+        {"launch", "N", "which of a program's launches, from 0; with -k, of that kernel's"},
+        COMPILER_OPTION,
         {"link", "LIBRARY"},
         {0},
     },
@@ -43,14 +47,19 @@ bool dimensions_read(Task *task, const CommandLine *line, const char *option, ui
     return true;
 }
 
-static bool launch_read_shape(Task *task, Launch *launch) {
+static bool launch_choose_shape(Task *task, Launch *launch) {
     ptxvm_launch *request = &launch->request;
     request->grid = (ptxvm_dim3){1, 1, 1};
     request->block = request->kernel->reqntid.x ? request->kernel->reqntid : (ptxvm_dim3){DEFAULT_BLOCK_SIZE, 1, 1};
-    request->cooperative = command_line_get(&launch->line, "cooperative") != NULL;
     request->allows_large_cluster = true;
+    return launch_read_shape(task, launch);
+}
+
+bool launch_read_shape(Task *task, Launch *launch) {
+    ptxvm_launch *request = &launch->request;
+    request->cooperative |= command_line_get(&launch->line, "cooperative") != NULL;
     const char *shared = command_line_get(&launch->line, "shared");
-    uint64_t shared_size = 0;
+    uint64_t shared_size = request->shared_size;
     if (shared && !count_parse(task, shared, UINT32_MAX, &shared_size))
         return task_blame(task, "--shared");
     request->shared_size = (uint32_t)shared_size;
@@ -88,31 +97,41 @@ bool launch_apply_defaults(Task *task, const File *source, CommandLine *line) {
     return defaults_apply(task, source, default_groups, line);
 }
 
+static bool launch_load(Task *task, LaunchUse use, ptxvm_output_fn *output, void *context, Launch *launch) {
+    return device_open_over(task, &launch->line, (DeviceDefaults){use != USE_RUN}, output, context, &launch->device) &&
+           source_load(task, launch->device, &launch->source, &launch->module) && launch_choose_kernel(task, launch) &&
+           launch_choose_shape(task, launch) && launch_bind(task, launch);
+}
+
 bool launch_prepare_source(Task *task, const CommandLine *line, const File *source, ptxvm_output_fn *output,
                            void *context, Launch *launch) {
     *launch = (Launch){.line = *line, .source = *source, .request.size = sizeof launch->request};
-    return device_open(task, &launch->line, output, context, &launch->device) &&
-           source_load(task, launch->device, &launch->source, &launch->module) && launch_choose_kernel(task, launch) &&
-           launch_read_shape(task, launch) && launch_bind(task, launch);
+    return launch_load(task, USE_RUN, output, context, launch);
+}
+
+bool launch_prepare_for(Task *task, const CommandLine *line, LaunchUse use, ptxvm_output_fn *output, void *context,
+                        Launch *launch) {
+    *launch = (Launch){.line = *line, .request.size = sizeof launch->request};
+    File file = {0};
+    if (!launch_find(task, use, launch, &file))
+        return false;
+    if (launch->capture)
+        return replay_prepare(task, use, output, context, launch);
+    if (launch_load(task, use, output, context, launch))
+        return true;
+    if (file_is_executable(&file) && task->status == STATUS_USAGE)
+        task_record(task, STATUS_USAGE, "%s\nTo take a launch from the running program, put -- before it.",
+                    task->problem);
+    return false;
 }
 
 bool launch_prepare(Task *task, const CommandLine *line, ptxvm_output_fn *output, void *context, Launch *launch) {
-    *launch = (Launch){0};
-    if (line->program)
-        return task_fail(task, STATUS_USAGE,
-                         "taking a launch from a program is not supported yet; 'ptxvm exec' runs the whole program");
-    if (line->operand_count == 0)
-        return task_fail(task, STATUS_USAGE, "no PTX file was given; --help shows examples");
-    CommandLine rest = *line;
-    rest.operands++;
-    rest.operand_count--;
-    File source;
-    return source_read(task, line->operands[0].text, &source) && launch_apply_defaults(task, &source, &rest) &&
-           launch_prepare_source(task, &rest, &source, output, context, launch);
+    return launch_prepare_for(task, line, USE_RUN, output, context, launch);
 }
 
 void launch_close(Launch *launch) {
     if (launch->device)
         ptxvm_device_destroy(launch->device);
+    ptxvm_capture_destroy(launch->capture);
     *launch = (Launch){0};
 }

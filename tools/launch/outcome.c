@@ -42,14 +42,23 @@ static bool save_plan(Task *task, const Launch *launch, const char *assignment, 
     return save->buffer && path_check_folder(task, save->path);
 }
 
+/* A type that was only guessed gives way to that of the expected values, or else waits for the kernel's. */
 static bool expectation_plan(Task *task, const Launch *launch, const char *assignment, Expectation *expectation) {
     const char *want = NULL;
-    const Buffer *buffer = expectation->buffer = buffers_find_assigned(task, &launch->buffers, assignment, &want);
-    if (!buffer)
+    Buffer *buffer = buffers_find_assigned(task, &launch->buffers, assignment, &want);
+    if (!(expectation->buffer = buffer))
         return false;
-    if (spelling_is_buffer(want) && access(want, F_OK) != 0)
-        return spelling_read(task, (Spelling){want, buffer->position}, &expectation->want);
-    return store_load(task, want, store_knows_type(want) ? NULL : buffer->array.type, &expectation->want);
+    bool is_spelled = spelling_is_buffer(want) && access(want, F_OK) != 0;
+    if (buffer->is_guessed && !is_spelled && !store_knows_type(want) && access(want, R_OK) == 0) {
+        expectation->path = want;
+        return true;
+    }
+    if (!(is_spelled ? spelling_read(task, (Spelling){want, buffer->position}, &expectation->want)
+                     : store_load(task, want, store_knows_type(want) ? NULL : buffer->array.type, &expectation->want)))
+        return false;
+    if (buffer->is_guessed && array_size(&expectation->want) == array_size(&buffer->array))
+        buffer->is_guessed = !buffer_retype(buffer, expectation->want.type);
+    return true;
 }
 
 bool outcome_plan(Task *task, const Launch *launch, Outcome *outcome) {
@@ -87,6 +96,9 @@ static const char *expectation_judge(Task *task, Expectation *expectation, Toler
 bool outcome_settle(Task *task, Outcome *outcome) {
     for (size_t i = 0; i < outcome->expectation_count; i++) {
         Expectation *expectation = &outcome->expectations[i];
+        if (expectation->path &&
+            !store_load(task, expectation->path, expectation->buffer->array.type, &expectation->want))
+            return false;
         expectation->mismatch = expectation_judge(task, expectation, outcome->tolerance);
         outcome->mismatch_count += expectation->mismatch != NULL;
     }

@@ -13,6 +13,7 @@ typedef struct Save {
 
 typedef struct Expectation {
     const Buffer *buffer;
+    const char *path; /* of a file that can be read only once the buffer's type is known, or NULL */
     Array want;
     Difference difference; /* if the counts are equal */
     const char *mismatch;  /* what is wrong, in words; NULL if it holds */

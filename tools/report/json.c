@@ -104,6 +104,8 @@ json_object *json_of_buffer(Task *task, const Buffer *buffer) {
         json_add_count(object, "index", buffer->index);
     json_add_text(task, object, "name", buffer->name);
     json_add_text(task, object, "type", buffer->array.type->name);
+    if (buffer->role == BUFFER_REACHED)
+        json_add_count(object, "address", buffer->address);
     json_object_object_add(object, "changed", json_object_new_boolean(buffer->is_changed));
     if (buffer->role == BUFFER_RESULT)
         json_object_object_add(object, "result", json_object_new_boolean(true));

@@ -2,11 +2,10 @@
 
 #include <sys/param.h>
 
-#include "tools/launch/names.h"
 #include "tools/support/terminal.h"
 #include "tools/support/text.h"
 
-enum { HEAD_ROWS = 8, TAIL_ROWS = 2, MOST_COLUMNS = 16, FOLD_FROM = 8 };
+enum { HEAD_ROWS = 8, TAIL_ROWS = 2, MOST_COLUMNS = 16, FOLD_FROM = 8, MOST_REACHED = 8 };
 
 typedef struct Layout {
     size_t columns, rows;
@@ -65,18 +64,12 @@ static void readings_print(FILE *stream, const Array *array) {
     }
 }
 
-/* Compilers name a parameter after its kernel's mangled name, which tells a reader less than its position does. */
-static const char *buffer_title(Task *task, const Buffer *buffer) {
-    if (buffer->role == BUFFER_VARIABLE)
-        return name_plain(task, buffer->name);
-    bool is_mangled = buffer->index != NO_PARAMETER && text_after(buffer->name, "_Z");
-    return is_mangled ? task_format(task, "parameter %s", buffer->position) : buffer->name;
-}
-
 static void buffer_print(Task *task, FILE *stream, const Buffer *buffer) {
     const Array *array = &buffer->array;
     terminal_print(stream, STYLE_BOLD, "%s", buffer_title(task, buffer));
     fprintf(stream, ": %s[%zu]", array->type->name, array->count);
+    if (buffer->is_guessed)
+        terminal_print(stream, STYLE_DIM, " (a guess; --type %s=TYPE changes it)", buffer->position);
     bool is_result = buffer->role == BUFFER_RESULT;
     if (array->count == 1 || ((is_result || array->count > FOLD_FROM) && array_is_uniform(array))) {
         fprintf(stream, " = %s%s", array->count > 1 ? "all " : "", array_format(array, 0).text);
@@ -90,12 +83,17 @@ static void buffer_print(Task *task, FILE *stream, const Buffer *buffer) {
 }
 
 size_t listing_print(Task *task, FILE *stream, const Buffers *buffers) {
-    size_t shown = 0;
+    size_t shown = 0, reached = 0;
     for (const Buffer *buffer = buffers->first; buffer; buffer = buffer->next) {
-        if (buffer->array.count > 0 && (buffer->is_changed || buffer->role == BUFFER_RESULT)) {
+        bool is_news =
+            buffer->array.count > 0 && !buffer->is_alias && (buffer->is_changed || buffer->role == BUFFER_RESULT);
+        if (is_news && (buffer->role != BUFFER_REACHED || reached++ < MOST_REACHED)) {
             buffer_print(task, stream, buffer);
             shown++;
         }
     }
+    if (reached > MOST_REACHED)
+        terminal_print(stream, STYLE_DIM, "and %zu more allocations changed; --json gives them all\n",
+                       reached - MOST_REACHED);
     return shown;
 }

@@ -3,8 +3,18 @@
 
 #include "vm/exec/program.h"
 
-/* NULL if there is no memory, on the host or the device. The module must outlive the program. */
-Program *program_load(Machine *machine, const Module *module);
+/* What decides a program's addresses, so that another process can give it the same. */
+typedef struct Placement {
+    uint32_t serial;
+    uint64_t *addresses; /* of each global variable in order, and then of any constant memory */
+    size_t count;
+} Placement;
+
+/* NULL if there is no memory, on the host or the device. The module must outlive the program.
+ * With a placement, the program adopts the allocations that are there, as they are; NULL if they do not fit it. */
+Program *program_load(Machine *machine, const Module *module, const Placement *placement);
+/* The addresses are from malloc, and NULL if the host has no memory. */
+Placement program_placement(const Program *program);
 void program_unload(Program *program);
 
 /* Where the host finds a global or constant variable, or 0 if nothing defines it. */

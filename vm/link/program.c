@@ -1,4 +1,5 @@
 #include "vm/link/link.h"
+#include "vm/memory/backing.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,24 +8,37 @@ static bool is_defined_in(const Variable *variable, Space space) {
     return variable->space == space && variable->linkage != LINKAGE_EXTERN;
 }
 
-static bool place_global(Program *program, uint32_t index) {
-    const Variable *variable = &program->module->variables.items[index];
+/* The next of a placement's allocations, if it is fit to hold a variable of that size; or an empty region. */
+static Region adopt(const Program *program, Placement *placement, uint64_t size) {
+    Allocation found;
+    if (!placement->count--)
+        return (Region){0};
+    uint64_t address = *placement->addresses++;
+    bool fits = memory_next(&program->machine->memory, address, &found) && found.region.base == address &&
+                found.region.size == size && found.origin == ORIGIN_MODULE && address % HOST_ALIGNMENT == 0;
+    return fits ? found.region : (Region){0};
+}
+
+static uint64_t place_global(Program *program, const Variable *variable) {
     Allocation allocation = {.region.size = variable->size,
                              .origin = ORIGIN_MODULE,
                              .residence = variable->is_managed ? RESIDENCE_MANAGED : RESIDENCE_DEVICE};
     allocation_name(&allocation, variable->name);
-    bool is_placed = memory_place(&program->machine->memory, &allocation, variable->align) == PLACED;
-    program->addresses[index] = allocation.region.base;
-    return is_placed;
+    memory_place(&program->machine->memory, &allocation, variable->align);
+    return allocation.region.base;
 }
 
-static bool place_variables(Program *program) {
+static bool place_variables(Program *program, Placement *placement) {
     const Module *module = program->module;
     uint64_t top = CONST_BASE;
     for (uint32_t i = 0; i < module->variables.count; i++) {
         const Variable *variable = &module->variables.items[i];
-        if (is_defined_in(variable, SPACE_GLOBAL) && !place_global(program, i))
-            return false;
+        if (is_defined_in(variable, SPACE_GLOBAL)) {
+            program->addresses[i] =
+                placement ? adopt(program, placement, variable->size).base : place_global(program, variable);
+            if (!program->addresses[i])
+                return false;
+        }
         if (is_defined_in(variable, SPACE_CONST)) {
             program->addresses[i] = (top + variable->align - 1) / variable->align * variable->align;
             top = program->addresses[i] + variable->size;
@@ -32,7 +46,8 @@ static bool place_variables(Program *program) {
     }
     if (top > CONST_BASE)
         program->constants =
-            memory_alloc(&program->machine->memory, top - CONST_BASE, ORIGIN_MODULE, "constant memory");
+            placement ? adopt(program, placement, top - CONST_BASE)
+                      : memory_alloc(&program->machine->memory, top - CONST_BASE, ORIGIN_MODULE, "constant memory");
     return top == CONST_BASE || program->constants.base;
 }
 
@@ -64,20 +79,34 @@ static void initialise_variables(Program *program) {
     }
 }
 
-Program *program_load(Machine *machine, const Module *module) {
+Program *program_load(Machine *machine, const Module *module, const Placement *placement) {
     Program *program = malloc(sizeof *program);
     if (!program)
         return NULL;
-    *program = (Program){machine, module, atomic_fetch_add(&machine->program_count, 1),
+    *program = (Program){machine, module, placement ? placement->serial : atomic_fetch_add(&machine->program_count, 1),
                          .addresses = calloc(module->variables.count + 1, sizeof *program->addresses),
                          .kernels = calloc(module->functions.count + 1, sizeof *program->kernels)};
     pthread_mutex_init(&program->lock, NULL);
-    if (!program->addresses || !program->kernels || !place_variables(program)) {
+    Placement rest = placement ? *placement : (Placement){0};
+    if (!program->addresses || !program->kernels || !place_variables(program, placement ? &rest : NULL)) {
         program_unload(program);
         return NULL;
     }
-    initialise_variables(program);
+    if (!placement)
+        initialise_variables(program);
     return program;
+}
+
+Placement program_placement(const Program *program) {
+    Placement placement = {program->serial, calloc(program->module->variables.count + 1, sizeof(uint64_t))};
+    if (!placement.addresses)
+        return placement;
+    for (uint32_t i = 0; i < program->module->variables.count; i++)
+        if (is_defined_in(&program->module->variables.items[i], SPACE_GLOBAL))
+            placement.addresses[placement.count++] = program->addresses[i];
+    if (program->constants.base)
+        placement.addresses[placement.count++] = program->constants.base;
+    return placement;
 }
 
 void program_unload(Program *program) {

@@ -30,6 +30,8 @@ Entry *entry_create(const Allocation *allocation, uint32_t align);
 /* For one that is in no table. */
 void entry_destroy(Entry *entry);
 
+/* What a device's kernels may do; or the host, for NULL. */
+Permit entry_permit(const Entry *entry, const Memory *asker);
 /* Nothing live may overlap the entry. */
 void family_add(Family *family, Entry *entry);
 /* Frees a live entry. */

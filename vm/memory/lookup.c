@@ -8,8 +8,7 @@ static const Entry *live_holding(const Family *family, uint64_t address) {
     return entry && !entry->allocation.freed_at && region_holds(&entry->allocation.region, address, 1) ? entry : NULL;
 }
 
-/* What a device's kernels may do; or the host, for NULL. */
-static Permit permit_of(const Entry *entry, const Memory *asker) {
+Permit entry_permit(const Entry *entry, const Memory *asker) {
     const Allocation *allocation = &entry->allocation;
     Permit most = allocation->is_read_only ? PERMIT_READ : PERMIT_WRITE;
     if (!asker)
@@ -28,11 +27,11 @@ static bool is_piece(const Entry *entry) {
 static Permit span(const Family *family, const Memory *asker, uint64_t address, uint64_t size, Region *region) {
     const Entry *entry = live_holding(family, address);
     Region found = entry ? entry->allocation.region : (Region){0};
-    Permit permit = entry ? permit_of(entry, asker) : PERMIT_NONE;
+    Permit permit = entry ? entry_permit(entry, asker) : PERMIT_NONE;
     while (permit && !region_holds(&found, address, size)) {
         entry = is_piece(entry) ? live_holding(family, found.base + found.size) : NULL;
         bool goes_on = is_piece(entry) && entry->allocation.region.host == found.host + found.size;
-        Permit next = goes_on ? permit_of(entry, asker) : PERMIT_NONE;
+        Permit next = goes_on ? entry_permit(entry, asker) : PERMIT_NONE;
         permit = next < permit ? next : permit;
         found.size += goes_on ? entry->allocation.region.size : 0;
     }

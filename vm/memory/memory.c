@@ -12,7 +12,7 @@ static uint64_t total_used(const Memory *memory) {
 }
 
 static bool has_room(const Memory *memory, const Allocation *allocation) {
-    uint64_t charge = allocation_charge(allocation);
+    uint64_t charge = allocation->freed_at ? 0 : allocation_charge(allocation);
     if (allocation->origin == ORIGIN_HEAP && memory->used[ORIGIN_HEAP] + charge > memory->heap_size)
         return false;
     return !charge || total_used(memory) + charge <= memory->size;

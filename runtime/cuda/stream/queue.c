@@ -3,7 +3,7 @@
 #include <pthread.h>
 
 #include "runtime/cuda/launch/launch.h"
-#include "runtime/cuda/output.h"
+#include "runtime/cuda/recorder/recorder.h"
 #include "runtime/cuda/stream/event.h"
 #include "runtime/cuda/stream/host.h"
 #include "runtime/cuda/stream/printing.h"
@@ -13,16 +13,17 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* guards every contex
 
 static void queues_cancel(struct QueueList *list) {
     Queue *queue = NULL;
-    TAILQ_FOREACH(queue, list, link)
-    ptxvm_stream_cancel(queue->vm);
+    TAILQ_FOREACH (queue, list, link)
+        ptxvm_stream_cancel(queue->vm);
 }
 
 static void report_fault(void *owner, const ptxvm_error *error) {
-    Context *context = owner;
+    const Queue *queue = owner;
+    Context *context = queue->context;
     pthread_mutex_lock(&mutex);
     if (context->state == CUDA_SUCCESS) {
         printing_flush();
-        output_explain("%s", error->message);
+        recorder_explain_fault(queue, error);
         context_fail(context, result_of_error(error));
         queues_cancel(&context->streams->queues.open);
         queues_cancel(&context->streams->queues.closing);
@@ -39,7 +40,7 @@ CUresult queue_open(Context *context, int priority, Queue **queue) {
         return CUDA_ERROR_OUT_OF_MEMORY;
     }
     **queue = (Queue){vm, context, priority};
-    ptxvm_stream_on_fault(vm, report_fault, context);
+    ptxvm_stream_on_fault(vm, report_fault, *queue);
     pthread_mutex_lock(&mutex);
     TAILQ_INSERT_TAIL(&context->streams->queues.open, *queue, link);
     if (context->state != CUDA_SUCCESS)
@@ -98,9 +99,11 @@ CUresult queue_follow(Queue *queue, Queue *leader) {
 
 CUresult queue_add(Queue *queue, const Work *work) {
     ptxvm_stream *vm = queue->vm;
+    if (work->kind == WORK_COPY || work->kind == WORK_FILL)
+        recorder_note_write(queue, work->kind == WORK_COPY ? &work->copy.to : &work->fill.to);
     switch (work->kind) {
     case WORK_EMPTY: break;
-    case WORK_KERNEL: return result_explain(ptxvm_stream_launch(vm, &work->kernel->launch));
+    case WORK_KERNEL: return result_explain(recorder_launch(queue, &work->kernel->launch));
     case WORK_COPY: return result_take(ptxvm_stream_copy(vm, &work->copy.to, &work->copy.from, work->copy.extent));
     case WORK_FILL:
         return result_take(

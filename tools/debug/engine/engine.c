@@ -4,13 +4,6 @@
 
 #include "tools/debug/engine/state.h"
 
-/* The variable is the weakest source of an option, so a default put there yields to all the others. */
-static void seed_by_default(void) {
-    const char *seed = getenv("PTXVM_SEED");
-    if (!seed || !*seed)
-        setenv("PTXVM_SEED", "0", true);
-}
-
 static void engine_annotate(Engine *engine) {
     const ptxvm_listing *const *listings = ptxvm_session_listings(engine->session);
     size_t count = 0, instruction_count = 0;
@@ -28,8 +21,7 @@ Engine *engine_open(Task *task, const CommandLine *line, ptxvm_output_fn *output
     Engine *engine = task_alloc(task, 1, sizeof *engine);
     engine->memory = task;
     engine_park(engine);
-    seed_by_default();
-    if (!launch_prepare(task, line, output, context, &engine->launch) ||
+    if (!launch_prepare_for(task, line, USE_DEBUG, output, context, &engine->launch) ||
         !task_check(task, ptxvm_session_create(&engine->launch.request, &engine->session))) {
         launch_close(&engine->launch);
         return NULL;

@@ -207,3 +207,12 @@ void prompt_read_script(Shell *shell, bool echoes) {
     free(line);
     signal(SIGINT, SIG_IGN);
 }
+
+void prompt_obey_within(Shell *shell, const char *command, unsigned seconds) {
+    running_engine = shell->engine;
+    signal_handle(SIGINT, on_interrupt, 0);
+    signal_handle(SIGALRM, on_interrupt, 0);
+    alarm(seconds);
+    shell_obey(shell, command);
+    alarm(0);
+}

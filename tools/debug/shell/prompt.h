@@ -9,3 +9,5 @@
 void prompt_converse(Shell *shell);
 /* From a file or a pipe. `echoes` shows each command after a prompt, so that the output reads as a session. */
 void prompt_read_script(Shell *shell, bool echoes);
+/* One command, before either of those. It is interrupted after that many seconds, unless they are 0. */
+void prompt_obey_within(Shell *shell, const char *command, unsigned seconds);

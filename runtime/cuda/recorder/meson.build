@@ -1,0 +1,4 @@
+cuda_sources += files(
+  'plan.c',
+  'recorder.c',
+)

@@ -1,0 +1,17 @@
+/* environment.h: the variables that put another program, and its children, on the drop-in libraries.
+ * docs/captures.md and docs/commands.md list those that a user may also set by hand. */
+#pragma once
+
+#include "tools/support/options.h"
+
+/* What the drop-ins leave in the folder that all of a program's processes share. */
+#define LAUNCHES_FILE "launches" /* a byte for each launch that --launch counts */
+#define FOUND_FILE "found"       /* a checker found something */
+
+bool environment_set(Task *task, const char *variable, const char *value);
+/* The loader's path, and the execution options. */
+bool environment_export(Task *task, const CommandLine *line);
+/* Has the launches that --kernel and --launch choose written to a folder, which exists. */
+bool environment_export_capture(Task *task, const CommandLine *line, const char *folder, bool takes_range);
+/* So that it means the same to a child in another folder. */
+const char *path_make_absolute(Task *task, const char *path);
