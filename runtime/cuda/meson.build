@@ -40,3 +40,8 @@ foreach drop_in : [
     install: true, install_dir: drop_in_install_dir, install_rpath: '$ORIGIN:$ORIGIN/..')
 endforeach
 cuda_lib = drop_ins[0]
+
+# It is loaded before any sanitizer's runtime could be.
+drop_ins += shared_module('redirect', 'redirect.c', c_args: '-fno-sanitize=all', link_args: '-fno-sanitize=all',
+  override_options: 'b_sanitize=none', dependencies: cc.find_library('dl', required: false),
+  install: true, install_dir: drop_in_install_dir)

@@ -6,7 +6,7 @@ driver_client = executable('driver_client', 'driver_client.c', include_directori
 
 cli_tests = executable('cli_tests', 'commands.c', 'files.c', 'harness.c', 'run.c', 'samples.c', 'values.c',
   c_args: [samples_argument, programs_argument], dependencies: [criterion, tools_dep])
-test('cli', cli_tests, depends: [ptxvm_exe, cuda_lib, driver_client], timeout: 300)
+test('cli', cli_tests, depends: [ptxvm_exe, drop_ins, driver_client], timeout: 300)
 
 libcuda_tests = executable('libcuda_tests', 'libcuda.c', c_args: samples_argument, include_directories: root_include,
   link_with: cuda_lib, dependencies: [criterion, threads])

@@ -3,7 +3,7 @@
     run.py PTXVM CACHE_FOLDER [NAME...]
 
 A line `// build: FLAGS` or `// exec: OPTIONS` in a program adds to its commands. With `// stderr: TEXT`, that must
-print exactly one line, which holds TEXT. The expected output is a GPU's.
+print exactly one line, which holds TEXT. $TOOLKIT is the toolkit's folder.
 """
 
 import hashlib
@@ -23,7 +23,7 @@ TOOLKIT = find_toolkit()
 
 def directive(source, name):
     match = re.search(rf"^// {name}: (.*)", source.read_text(), re.MULTILINE)
-    return match[1] if match else ""
+    return match[1].replace("$TOOLKIT", str(TOOLKIT)) if match else ""
 
 
 def build(source, cache):

@@ -38,14 +38,23 @@ static const char *drop_ins_find(Task *task) {
     return NULL;
 }
 
+/* Puts an item first in a variable that is a list, unless it is there already. */
+static bool list_lead(Task *task, const char *name, const char *item) {
+    const char *others = getenv(name);
+    if (!others || !*others)
+        return environment_set(task, name, item);
+    bool is_first = strcspn(others, ":") == strlen(item) && strncmp(others, item, strlen(item)) == 0;
+    return is_first || environment_set(task, name, task_format(task, "%s:%s", item, others));
+}
+
 static bool drop_ins_export(Task *task) {
-    const char *folder = drop_ins_find(task), *others = getenv("LD_LIBRARY_PATH");
+    const char *folder = drop_ins_find(task);
     if (!folder)
         return false;
     if (strpbrk(folder, ":;"))
         return task_fail(task, STATUS_REJECTED, "the loader cannot search %s, as its name has a ':' or ';'", folder);
-    return environment_set(task, "LD_LIBRARY_PATH",
-                           others && *others ? task_format(task, "%s:%s", folder, others) : folder);
+    return list_lead(task, "LD_LIBRARY_PATH", folder) &&
+           list_lead(task, "LD_AUDIT", task_format(task, "%s/libredirect.so", folder));
 }
 
 bool environment_export(Task *task, const CommandLine *line) {

@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ptxvm_memory.h"
 #include "runtime/cuda/output.h"
 #include "runtime/cuda/stream/printing.h"
 
@@ -53,7 +52,7 @@ static int slot_named(const char *entry, int slot_count) {
 
 /* The list ends at the first entry that names no device. */
 static CUresult slots_choose(const char *list, int slot_count, int *count) {
-    unsigned chosen = 0;
+    uint64_t chosen = 0;
     *count = 0;
     for (const char *entry = list; entry;) {
         int slot = slot_named(entry, slot_count);
@@ -61,7 +60,7 @@ static CUresult slots_choose(const char *list, int slot_count, int *count) {
             break;
         if (chosen >> slot & 1)
             return CUDA_ERROR_INVALID_DEVICE;
-        chosen |= 1u << slot;
+        chosen |= UINT64_C(1) << slot;
         devices[(*count)++].slot = slot;
         entry = strchr(entry, ',');
         entry = entry ? entry + 1 : NULL;

@@ -3,10 +3,11 @@
  * - As with a GPU, the child of a fork() that came after cuInit has none. */
 #pragma once
 
+#include "ptxvm_memory.h"
 #include "runtime/cuda/abi/device.h"
 #include "runtime/cuda/result.h"
 
-enum { DRIVER_VERSION = 13000, DEVICE_LIMIT = 16 };
+enum { DRIVER_VERSION = 13000, DEVICE_LIMIT = PTXVM_MAX_DEVICES };
 
 typedef struct Device {
     CUdevice ordinal;

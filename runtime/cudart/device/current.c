@@ -37,13 +37,16 @@ cudaError_t runtime_primary_context(int device, CUcontext *context) {
 
 cudaError_t cudaGetDevice(int *device) {
     CUcontext current = NULL;
+    CUresult result = cuCtxGetDevice(device);
+    if (result == CUDA_SUCCESS)
+        return cudaSuccess;
     CUDA_TRY(cuCtxGetCurrent(&current));
     if (!current)
         return GIVE(device, first_choice);
     for (int each = 0; each < DEVICE_LIMIT; each++) /* one that was reset cannot be asked */
         if (primaries[each] == current)
             return GIVE(device, each);
-    return cuCtxGetDevice(device);
+    return result;
 }
 
 cudaError_t cudaSetDevice(int device) {
