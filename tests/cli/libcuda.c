@@ -7,10 +7,10 @@
 #include <string.h>
 
 #include "runtime/cuda/abi/context.h"
+#include "runtime/cuda/abi/copy.h"
 #include "runtime/cuda/abi/device.h"
 #include "runtime/cuda/abi/function.h"
 #include "runtime/cuda/abi/launch.h"
-#include "runtime/cuda/abi/memory.h"
 #include "runtime/cuda/abi/module.h"
 
 #define OK(call) cr_assert_eq((call), CUDA_SUCCESS)

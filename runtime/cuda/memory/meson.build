@@ -1,3 +1,16 @@
 cuda_sources += files(
-  'memory.c',
+  'advice.c',
+  'allocate.c',
+  'batch.c',
+  'block.c',
+  'copy.c',
+  'fill.c',
+  'location.c',
+  'mapping.c',
+  'ordered.c',
+  'peer.c',
+  'physical.c',
+  'pointer.c',
+  'pool.c',
+  'transfer.c',
 )

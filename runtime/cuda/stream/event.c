@@ -1,6 +1,7 @@
 #include "runtime/cuda/stream/event.h"
 
 #include "runtime/cuda/handle.h"
+#include "runtime/cuda/memory/pool.h"
 #include "runtime/cuda/stream/capture.h"
 #include "runtime/cuda/stream/printing.h"
 
@@ -156,6 +157,7 @@ CUresult cuEventSynchronize(CUevent handle) {
     printing_begin_wait();
     ptxvm_event_wait(mark);
     printing_end_wait();
+    pools_note_wait();
     ptxvm_event_release(mark);
     return context->state;
 }

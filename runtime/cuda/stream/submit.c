@@ -1,5 +1,6 @@
 #include "runtime/cuda/stream/submit.h"
 
+#include "runtime/cuda/memory/pool.h"
 #include "runtime/cuda/stream/capture.h"
 #include "runtime/cuda/stream/printing.h"
 
@@ -23,6 +24,7 @@ static CUresult queue_wait(const Queue *queue) {
     printing_begin_wait();
     ptxvm_error_free(ptxvm_stream_wait(queue->vm));
     printing_end_wait();
+    pools_note_wait();
     return context->state;
 }
 

@@ -1,0 +1,5 @@
+cudart_sources += files(
+  'allocate.c',
+  'copy.c',
+  'fill.c',
+)
