@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ptxvm_memory.h"
 #include "runtime/cuda/output.h"
 #include "runtime/cuda/stream/printing.h"
 

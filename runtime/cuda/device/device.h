@@ -3,11 +3,10 @@
  * - As with a GPU, the child of a fork() that came after cuInit has none. */
 #pragma once
 
-#include "ptxvm_memory.h"
 #include "runtime/cuda/abi/device.h"
 #include "runtime/cuda/result.h"
 
-enum { DRIVER_VERSION = 13000, DEVICE_LIMIT = PTXVM_MAX_DEVICES };
+enum { DRIVER_VERSION = 13000, DEVICE_LIMIT = 16 };
 
 typedef struct Device {
     CUdevice ordinal;
