@@ -141,7 +141,7 @@
     X(MEM_DECOMPRESS_MAXIMUM_LENGTH, 0)                 \
     X(VULKAN_CIG_SUPPORTED, 0)                          \
     X(GPU_PCI_DEVICE_ID, 0x233010de)                    \
-    X(GPU_PCI_SUBSYSTEM_ID, 0x16c110de)                 \
+    X(GPU_PCI_SUBSYSTEM_ID, 0x16c010de)                 \
     X(HOST_NUMA_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, 1) \
     X(HOST_NUMA_MEMORY_POOLS_SUPPORTED, 1)              \
     X(HOST_NUMA_MULTINODE_IPC_SUPPORTED, 0)             \

@@ -1,7 +1,7 @@
 /* context.h: the calls that make, choose and tune contexts. */
 #pragma once
 
-#include "runtime/cuda/abi/base.h"
+#include "runtime/cuda/abi/device.h"
 
 enum { CU_CTX_SCHED_MASK = 7, CU_CTX_MAP_HOST = 8, CU_CTX_SYNC_MEMOPS = 0x80, CU_CTX_FLAGS_MASK = 0xff };
 
@@ -31,6 +31,11 @@ typedef enum CUsharedconfig {
     CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE,
     CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE
 } CUsharedconfig;
+
+typedef struct CUexecAffinityParam {
+    CUexecAffinityType type;
+    unsigned multiprocessors;
+} CUexecAffinityParam;
 
 typedef struct CUctxCreateParams {
     const void *execAffinityParams;
@@ -63,6 +68,7 @@ CUDA_API CUresult cuCtxGetDevice(CUdevice *device);
 CUDA_API CUresult cuCtxGetDevice_v2(CUdevice *device, CUcontext handle);
 CUDA_API CUresult cuCtxGetId(CUcontext handle, unsigned long long *id);
 CUDA_API CUresult cuCtxGetApiVersion(CUcontext handle, unsigned *version);
+CUDA_API CUresult cuCtxGetExecAffinity(CUexecAffinityParam *affinity, CUexecAffinityType type);
 CUDA_API CUresult cuCtxGetFlags(unsigned *flags);
 CUDA_API CUresult cuCtxSetFlags(unsigned flags);
 CUDA_API CUresult cuCtxGetLimit(size_t *value, CUlimit limit);

@@ -4,6 +4,8 @@
 #include "runtime/cuda/abi/attribute.h"
 #include "runtime/cuda/abi/base.h"
 
+typedef enum CUexecAffinityType { CU_EXEC_AFFINITY_TYPE_SM_COUNT } CUexecAffinityType;
+
 typedef struct CUdevprop {
     int maxThreadsPerBlock, maxThreadsDim[3], maxGridSize[3];
     int sharedMemPerBlock, totalConstantMemory, SIMDWidth, memPitch, regsPerBlock, clockRate, textureAlign;
@@ -23,4 +25,4 @@ CUDA_API CUresult cuDeviceTotalMem_v2(size_t *size, CUdevice device);
 CUDA_API CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device);
 CUDA_API CUresult cuDeviceComputeCapability(int *major, int *minor, CUdevice device);
 CUDA_API CUresult cuDeviceGetProperties(CUdevprop *properties, CUdevice device);
-CUDA_API CUresult cuDeviceGetExecAffinitySupport(int *is_supported, unsigned type, CUdevice device);
+CUDA_API CUresult cuDeviceGetExecAffinitySupport(int *is_supported, CUexecAffinityType type, CUdevice device);

@@ -6,7 +6,7 @@
 
 CUresult cuGetProcAddress_v2(const char *name, void **address, int version, uint64_t flags,
                              CUdriverProcAddressQueryResult *status) {
-    if (!name || !address || version > DRIVER_VERSION || flags > CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM)
+    if (!name || !address || version > DRIVER_VERSION || flags & ~(CU_GET_PROC_ADDRESS_LEGACY_STREAM | CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM))
         return CUDA_ERROR_INVALID_VALUE;
     CUdriverProcAddressQueryResult found = CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
     *address = NULL;
@@ -14,7 +14,7 @@ CUresult cuGetProcAddress_v2(const char *name, void **address, int version, uint
         if (strcmp(entry->name, name) != 0)
             continue;
         if (entry->since <= version)
-            *address = flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM ? entry->per_thread : entry->plain;
+            *address = flags & CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM ? entry->per_thread : entry->plain;
         found = *address ? CU_GET_PROC_ADDRESS_SUCCESS : CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT;
     }
     if (status)

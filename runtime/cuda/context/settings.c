@@ -2,14 +2,15 @@
  * device, so its contexts share them. The rest is kept for the asking, as nothing on a CPU answers to it. */
 #include "runtime/cuda/context/context.h"
 
-enum { API_VERSION = 3020 };
+enum { API_VERSION = 3020, PERSISTING_GRAIN = 3276800, MOST_PERSISTING = 10 * PERSISTING_GRAIN };
 
 static const size_t default_limits[CU_LIMIT_MAX] = {
     [CU_LIMIT_STACK_SIZE] = 1024,
-    [CU_LIMIT_PRINTF_FIFO_SIZE] = 1 << 20,
+    [CU_LIMIT_PRINTF_FIFO_SIZE] = 8650752,
     [CU_LIMIT_MALLOC_HEAP_SIZE] = 8 << 20,
     [CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT] = 2048,
     [CU_LIMIT_MAX_L2_FETCH_GRANULARITY] = 64,
+    [CU_LIMIT_PERSISTING_L2_CACHE_SIZE] = 3 * PERSISTING_GRAIN,
 };
 
 bool context_flags_are_valid(unsigned flags) {
@@ -55,6 +56,13 @@ CUresult cuCtxGetApiVersion(CUcontext handle, unsigned *version) {
     return GIVE(version, API_VERSION);
 }
 
+CUresult cuCtxGetExecAffinity(CUexecAffinityParam *affinity, CUexecAffinityType type) {
+    Context *context = NULL;
+    CUDA_TRY(context_enter(&context));
+    CUexecAffinityParam whole = {type, (unsigned)context->device->multiprocessors};
+    return type == CU_EXEC_AFFINITY_TYPE_SM_COUNT ? GIVE(affinity, whole) : CUDA_ERROR_INVALID_VALUE;
+}
+
 CUresult cuCtxGetFlags(unsigned *flags) {
     Context *context = NULL;
     CUDA_TRY(context_identify(NULL, &context));
@@ -87,6 +95,11 @@ CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
     Context *context = NULL;
     CUDA_TRY(context_enter(&context));
     CUDA_TRY(limit_check(limit));
+    if (limit == CU_LIMIT_PERSISTING_L2_CACHE_SIZE) {
+        if (value > MOST_PERSISTING)
+            return CUDA_ERROR_INVALID_VALUE;
+        value = (value + PERSISTING_GRAIN - 1) / PERSISTING_GRAIN * PERSISTING_GRAIN;
+    }
     if (limit <= CU_LIMIT_MALLOC_HEAP_SIZE)
         CUDA_TRY(result_take(ptxvm_device_set_limit(context->device->vm, (ptxvm_limit)limit, value)));
     context->limits[limit] = value;

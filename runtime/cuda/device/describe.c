@@ -4,7 +4,7 @@
 
 #include "runtime/cuda/device/device.h"
 
-enum { FIRST_BUS = 1, LAST_AFFINITY_TYPE = 0 };
+enum { FIRST_BUS = 1 };
 
 #define X(name, value) [CU_DEVICE_ATTRIBUTE_##name] = (value),
 static const int h100[CU_DEVICE_ATTRIBUTE_MAX] = {DEVICE_ATTRIBUTES(X)};
@@ -93,7 +93,7 @@ CUresult cuDeviceGetProperties(CUdevprop *properties, CUdevice device) {
 }
 
 /* Only the multi-process service offers any. */
-CUresult cuDeviceGetExecAffinitySupport(int *is_supported, unsigned type, CUdevice device) {
+CUresult cuDeviceGetExecAffinitySupport(int *is_supported, CUexecAffinityType type, CUdevice device) {
     CUDA_TRY(device_check(device));
-    return type <= LAST_AFFINITY_TYPE ? GIVE(is_supported, 0) : CUDA_ERROR_INVALID_VALUE;
+    return type == CU_EXEC_AFFINITY_TYPE_SM_COUNT ? GIVE(is_supported, 0) : CUDA_ERROR_INVALID_VALUE;
 }

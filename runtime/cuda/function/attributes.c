@@ -7,7 +7,7 @@
 enum { MOST_THREADS = 1024, REGISTERS_CLAIMED = 32, BINARY_VERSION = 90 };
 
 static int thread_limit(const ptxvm_function *kernel) {
-    ptxvm_dim3 most = kernel->maxntid.x ? kernel->maxntid : kernel->reqntid;
+    ptxvm_dim3 most = kernel->maxntid;
     uint64_t threads = (uint64_t)most.x * most.y * most.z;
     return threads && threads < MOST_THREADS ? (int)threads : MOST_THREADS;
 }
@@ -72,10 +72,12 @@ static bool value_is_allowed(const Function *function, CUfunction_attribute attr
         return value >= CU_SHAREDMEM_CARVEOUT_DEFAULT && value <= CU_SHAREDMEM_CARVEOUT_MAX_SHARED;
     case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH:
     case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT:
-    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH: return value >= 0;
+    case CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH:
+        return function->kernel->reqnctapercluster.x ? value == attribute_default(function, attribute) : value >= 0;
     case CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED: return true;
     case CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE:
         return value >= 0 && value <= CU_CLUSTER_SCHEDULING_POLICY_LOAD_BALANCING;
+    case ATTRIBUTE_CACHE_PREFERENCE: return value >= 0 && value <= CU_FUNC_CACHE_PREFER_EQUAL;
     default: return false;
     }
 }
@@ -102,19 +104,17 @@ CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfuncti
                                              : CUDA_ERROR_INVALID_VALUE;
 }
 
-CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
+static CUresult function_set(CUfunction function, CUfunction_attribute attribute, int value) {
     CUDA_TRY(function_resolve_here(function, &function));
     return settings_set(&function->settings, function, attribute, value);
 }
 
-/* A preference of cache or of banks changes only a GPU's speed. */
-static CUresult preference_check(CUfunc_cache preference) {
-    return preference <= CU_FUNC_CACHE_PREFER_EQUAL ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
+    return attribute < CU_FUNC_ATTRIBUTE_MAX ? function_set(function, attribute, value) : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuFuncSetCacheConfig(CUfunction function, CUfunc_cache preference) {
-    CUDA_TRY(cuFuncLoad(function));
-    return preference_check(preference);
+    return function_set(function, ATTRIBUTE_CACHE_PREFERENCE, (int)preference);
 }
 
 CUresult cuFuncSetSharedMemConfig(CUfunction function, CUsharedconfig banks) {
@@ -137,7 +137,7 @@ CUresult cuKernelGetAttribute(int *value, CUfunction_attribute attribute, CUkern
                : CUDA_ERROR_INVALID_VALUE;
 }
 
-CUresult cuKernelSetAttribute(CUfunction_attribute attribute, int value, CUkernel kernel, CUdevice device) {
+static CUresult kernel_set(CUfunction_attribute attribute, int value, CUkernel kernel, CUdevice device) {
     CUDA_TRY(kernel_check(kernel, device));
     resources_lock();
     if (!kernel->by_device)
@@ -147,7 +147,10 @@ CUresult cuKernelSetAttribute(CUfunction_attribute attribute, int value, CUkerne
     return settings ? settings_set(&settings[device], &kernel->head, attribute, value) : CUDA_ERROR_OUT_OF_MEMORY;
 }
 
+CUresult cuKernelSetAttribute(CUfunction_attribute attribute, int value, CUkernel kernel, CUdevice device) {
+    return attribute < CU_FUNC_ATTRIBUTE_MAX ? kernel_set(attribute, value, kernel, device) : CUDA_ERROR_INVALID_VALUE;
+}
+
 CUresult cuKernelSetCacheConfig(CUkernel kernel, CUfunc_cache preference, CUdevice device) {
-    CUDA_TRY(kernel_check(kernel, device));
-    return preference_check(preference);
+    return kernel_set(ATTRIBUTE_CACHE_PREFERENCE, (int)preference, kernel, device);
 }

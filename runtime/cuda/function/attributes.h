@@ -8,9 +8,12 @@
 #include "ptxvm.h"
 #include "runtime/cuda/abi/function.h"
 
+/* A CUfunc_cache, kept as one more attribute. */
+#define ATTRIBUTE_CACHE_PREFERENCE CU_FUNC_ATTRIBUTE_MAX
+
 typedef struct Settings {
     _Atomic unsigned given; /* a bit for each attribute that has a value */
-    _Atomic int values[CU_FUNC_ATTRIBUTE_MAX];
+    _Atomic int values[ATTRIBUTE_CACHE_PREFERENCE + 1];
 } Settings;
 
 /* Of a function that function_resolve gave. It is 0 for CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, which takes work to know.

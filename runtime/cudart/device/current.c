@@ -9,10 +9,6 @@ static pthread_mutex_t primaries_mutex = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic(CUcontext) primaries[DEVICE_LIMIT]; /* the runtime retains each once */
 static _Thread_local int first_choice;
 
-cudaError_t runtime_start_driver(void) {
-    return cuInit(0);
-}
-
 /* After a reset, retaining it starts it again. */
 static CUresult primary_start(int device) {
     unsigned flags = 0;
@@ -66,10 +62,7 @@ cudaError_t runtime_start_context(void) {
 
 cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags) {
     CUcontext primary = NULL;
-    CUDA_TRY(cuDeviceGet(&device, device));
-    if (flags & ~cudaInitDeviceFlagsAreValid)
-        return cudaErrorInvalidValue;
-    if (flags)
+    if (flags & cudaInitDeviceFlagsAreValid)
         CUDA_TRY(cuDevicePrimaryCtxSetFlags_v2(device, device_flags & ~cudaDeviceMapHost));
     return runtime_primary_context(device, &primary);
 }
@@ -83,20 +76,21 @@ cudaError_t cudaSetValidDevices(const int *devices, int count) {
     return cudaSuccess;
 }
 
-/* Host memory can always be mapped. */
+/* Host memory can always be mapped, though a GPU does not say so just after a reset. */
 cudaError_t cudaGetDeviceFlags(unsigned *flags) {
     int device = 0, is_active = 0;
     unsigned found = 0;
     CUDA_TRY(cudaGetDevice(&device));
-    if (cuCtxGetFlags(&found) != CUDA_SUCCESS)
+    CUresult state = cuCtxGetFlags(&found);
+    if (state != CUDA_SUCCESS)
         CUDA_TRY(cuDevicePrimaryCtxGetState(device, &found, &is_active));
-    return GIVE(flags, found | cudaDeviceMapHost);
+    return GIVE(flags, state == CUDA_ERROR_CONTEXT_IS_DESTROYED ? found : found | cudaDeviceMapHost);
 }
 
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
     int device = 0;
     CUDA_TRY(cudaGetDevice(&device));
-    return cuDevicePrimaryCtxSetFlags_v2(device, flags & ~cudaDeviceMapHost);
+    return cudaInitDevice(device, flags, cudaInitDeviceFlagsAreValid);
 }
 
 cudaError_t cudaDeviceReset(void) {

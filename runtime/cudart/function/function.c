@@ -3,7 +3,9 @@
 #include "runtime/cudart/registry/registry.h"
 
 cudaError_t cudaGetFuncBySymbol(CUfunction *function, const void *stub) {
-    return function ? registry_function(stub, function) : cudaErrorInvalidValue;
+    CUkernel kernel = NULL;
+    CUDA_TRY(registry_kernel(stub, &kernel));
+    return cuKernelGetFunction(function, kernel);
 }
 
 cudaError_t cudaGetKernel(CUkernel *kernel, const void *stub) {

@@ -1,4 +1,5 @@
 cudart_sources += files(
   'configuration.c',
   'registry.c',
+  'symbol.c',
 )

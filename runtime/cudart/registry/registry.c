@@ -154,7 +154,7 @@ cudaError_t __cudaGetKernel(const void **handle, const void *stub) {
 
 static cudaError_t entry_kernel(Entry *entry, CUkernel *kernel) {
     if (!entry || entry->kind != ENTRY_KERNEL)
-        return cudaErrorInvalidResourceHandle;
+        return cudaErrorInvalidDeviceFunction;
     CUDA_TRY(binary_load(entry->binary));
     if (!entry->kernel)
         CUDA_TRY(cuLibraryGetKernel(&entry->kernel, entry->binary->library, entry->name));
@@ -162,8 +162,6 @@ static cudaError_t entry_kernel(Entry *entry, CUkernel *kernel) {
 }
 
 cudaError_t registry_kernel(const void *stub, CUkernel *kernel) {
-    if (!stub)
-        return cudaErrorInvalidDeviceFunction;
     pthread_mutex_lock(&mutex);
     cudaError_t error = entry_kernel(entry_find(stub), kernel);
     pthread_mutex_unlock(&mutex);
@@ -173,10 +171,8 @@ cudaError_t registry_kernel(const void *stub, CUkernel *kernel) {
 cudaError_t registry_function(const void *stub, CUfunction *function) {
     CUkernel kernel = (CUkernel)stub;
     cudaError_t error = registry_kernel(stub, &kernel);
-    if (error && error != cudaErrorInvalidResourceHandle)
+    if (error && (error != cudaErrorInvalidDeviceFunction || !stub))
         return error;
-    if (error && cuFuncGetModule(&(CUmodule){NULL}, (CUfunction)stub) == CUDA_SUCCESS)
-        return GIVE(function, (CUfunction)stub);
     return cuKernelGetFunction(function, kernel);
 }
 
