@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "ptxvm_image.h"
-#include "ptxvm_memory.h"
 #include "tools/commands/command.h"
 #include "tools/fuzz/kit/folder.h"
 #include "tools/fuzz/kit/process.h"
@@ -79,9 +78,10 @@ static bool replacements_export(Task *task, const CommandLine *line) {
 }
 
 static bool devices_export(Task *task, const char *text) {
+    enum { MOST_DEVICES = 16 }; /* that libcuda.so.1 offers */
     uint64_t count = 0;
-    if (text && (!count_parse(task, text, PTXVM_MAX_DEVICES, &count) || count == 0))
-        return task_fail(task, STATUS_USAGE, "--devices takes a number from 1 to %d, not '%s'", PTXVM_MAX_DEVICES,
+    if (text && (!count_parse(task, text, MOST_DEVICES, &count) || count == 0))
+        return task_fail(task, STATUS_USAGE, "--devices takes a number from 1 to %d, not '%s'", MOST_DEVICES,
                          text);
     return !text || environment_set(task, "PTXVM_DEVICES", task_format(task, "%" PRIu64, count));
 }
