@@ -23,12 +23,9 @@ Test(calls, a_version_and_flags_choose_the_entry_point) {
         int version, flags;
         const char *symbol;
     } rows[] = {
-        {"cuCtxCreate", 11030, 0, "cuCtxCreate_v2"},
-        {"cuCtxCreate", 11040, 0, "cuCtxCreate_v3"},
-        {"cuCtxCreate", 13000, 2, "cuCtxCreate_v4"},
-        {"cuMemcpyHtoD", 12000, 1, "cuMemcpyHtoD_v2"},
-        {"cuMemcpyHtoD", 12000, 2, "cuMemcpyHtoD_v2_ptds"},
-        {"cuLaunchKernel", 7000, 2, "cuLaunchKernel_ptsz"},
+        {"cuCtxCreate", 11030, 0, "cuCtxCreate_v2"},        {"cuCtxCreate", 11040, 0, "cuCtxCreate_v3"},
+        {"cuCtxCreate", 13000, 2, "cuCtxCreate_v4"},        {"cuMemcpyHtoD", 12000, 1, "cuMemcpyHtoD_v2"},
+        {"cuMemcpyHtoD", 12000, 2, "cuMemcpyHtoD_v2_ptds"}, {"cuLaunchKernel", 7000, 2, "cuLaunchKernel_ptsz"},
         {"cuGetProcAddress", 11030, 0, "cuGetProcAddress"},
     };
     for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {

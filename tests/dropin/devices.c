@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "runtime/cuda/abi/copy.h"
 #include "runtime/cuda/abi/memory.h"
 #include "runtime/cudart/abi/device.h"
 

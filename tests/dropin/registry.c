@@ -3,7 +3,6 @@
 #include <criterion/redirect.h>
 #include <stdlib.h>
 
-#include "runtime/cuda/abi/memory.h"
 #include "runtime/cudart/abi/device.h"
 #include "runtime/cudart/abi/function.h"
 #include "runtime/cudart/abi/registry.h"

@@ -81,8 +81,7 @@ static bool devices_export(Task *task, const char *text) {
     enum { MOST_DEVICES = 16 }; /* that libcuda.so.1 offers */
     uint64_t count = 0;
     if (text && (!count_parse(task, text, MOST_DEVICES, &count) || count == 0))
-        return task_fail(task, STATUS_USAGE, "--devices takes a number from 1 to %d, not '%s'", MOST_DEVICES,
-                         text);
+        return task_fail(task, STATUS_USAGE, "--devices takes a number from 1 to %d, not '%s'", MOST_DEVICES, text);
     return !text || environment_set(task, "PTXVM_DEVICES", task_format(task, "%" PRIu64, count));
 }
 

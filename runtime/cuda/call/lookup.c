@@ -6,7 +6,8 @@
 
 CUresult cuGetProcAddress_v2(const char *name, void **address, int version, uint64_t flags,
                              CUdriverProcAddressQueryResult *status) {
-    if (!name || !address || version > DRIVER_VERSION || flags & ~(CU_GET_PROC_ADDRESS_LEGACY_STREAM | CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM))
+    if (!name || !address || version > DRIVER_VERSION ||
+        flags & ~(CU_GET_PROC_ADDRESS_LEGACY_STREAM | CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM))
         return CUDA_ERROR_INVALID_VALUE;
     CUdriverProcAddressQueryResult found = CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
     *address = NULL;

@@ -36,7 +36,8 @@ static CUresult blocks_count(const Function *function, size_t carveout, int thre
     if (!function_allows_shared(function, shared_size))
         return GIVE(blocks, 0);
     CUDA_TRY(result_explain(ptxvm_function_occupancy(function->kernel, (uint32_t)threads, shared_size, &count)));
-    size_t each = (function->static_shared_size + shared_size + SHARED_GRAIN - 1) / SHARED_GRAIN * SHARED_GRAIN + SHARED_RESERVED;
+    size_t each =
+        (function->static_shared_size + shared_size + SHARED_GRAIN - 1) / SHARED_GRAIN * SHARED_GRAIN + SHARED_RESERVED;
     size_t fitting = (carveout < each ? carveout_size(each) : carveout) / each;
     return GIVE(blocks, (int)(fitting < count ? fitting : count));
 }
@@ -59,18 +60,20 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction fun
                                                                 CU_OCCUPANCY_DEFAULT);
 }
 
-/* Of the sizes that keep the most threads resident, the largest. The driver ignores the carveout attribute here. */
+/* Of the sizes that keep the most threads resident, the largest. The driver heeds only a carveout of 0 here. */
 CUresult cuOccupancyMaxPotentialBlockSizeWithFlags(int *grid, int *threads, CUfunction function,
                                                    CUoccupancyB2DSize shared_for, size_t shared_size, int thread_limit,
                                                    unsigned flags) {
     CUDA_TRY(function_resolve_here(function, &function));
     if (!grid || !threads || thread_limit < 0 || flags > CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE)
         return CUDA_ERROR_INVALID_VALUE;
+    bool wants_none = function_attribute(function, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT) == 0;
+    size_t carveout = wants_none ? carveout_of(function) : carveout_by_cache(function);
     int most = function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK), best_blocks = 0, best_size = 0;
     for (int size = thread_limit && thread_limit < most ? thread_limit : most; size > 0;
          size = (size - 1) / WARP_THREADS * WARP_THREADS) {
         int blocks = 0;
-        CUDA_TRY(blocks_count(function, carveout_by_cache(function), size, shared_for ? shared_for(size) : shared_size, &blocks));
+        CUDA_TRY(blocks_count(function, carveout, size, shared_for ? shared_for(size) : shared_size, &blocks));
         if (blocks * size > best_blocks * best_size)
             best_blocks = blocks, best_size = size;
     }
@@ -103,7 +106,8 @@ static uint64_t volume(ptxvm_dim3 shape) {
 }
 
 static int cluster_limit(const Function *function) {
-    return function_attribute(function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED) ? LARGEST_CLUSTER : PORTABLE_CLUSTER;
+    return function_attribute(function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED) ? LARGEST_CLUSTER
+                                                                                             : PORTABLE_CLUSTER;
 }
 
 /* The blocks in a cluster of that launch, or 0 if nothing says, and the blocks that a multiprocessor holds. */

@@ -4,6 +4,14 @@
 
 #include "runtime/cuda/module/library.h"
 
+#define FUNCTION_MARK \
+    "\x7f"            \
+    "kernel"
+
+static bool is_function(const void *handle) {
+    return handle && strncmp(handle, FUNCTION_MARK, sizeof FUNCTION_MARK) == 0;
+}
+
 /* Private kernels of one name, from different units, keep the order of the text. */
 static int compare_functions(const void *left, const void *right) {
     const ptxvm_function *a = ((const Function *)left)->kernel, *b = ((const Function *)right)->kernel;
@@ -20,7 +28,7 @@ void *functions_list(const ptxvm_module *loaded, size_t item_size, unsigned *cou
         return NULL;
     for (const ptxvm_function *const *each = ptxvm_module_functions(loaded); *each; each++) {
         if ((*each)->is_kernel) {
-            ((Function *)next)->kernel = *each;
+            *(Function *)next = (Function){FUNCTION_MARK, .kernel = *each};
             next += item_size;
         }
     }
@@ -51,7 +59,7 @@ CUresult function_prepare(Function *function) {
 }
 
 CUresult function_resolve(CUfunction handle, Context *context, Function **function) {
-    if (!handle)
+    if (!is_function(handle))
         return CUDA_ERROR_INVALID_HANDLE;
     if (!handle->module) {
         const Kernel *kernel = (const Kernel *)handle;
@@ -66,7 +74,7 @@ CUresult function_resolve(CUfunction handle, Context *context, Function **functi
 
 static CUresult query_check(const Function *function, const void *answer) {
     CUDA_TRY(device_check_initialised());
-    return !answer ? CUDA_ERROR_INVALID_VALUE : function ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
+    return !answer ? CUDA_ERROR_INVALID_VALUE : is_function(function) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
 }
 
 CUresult cuFuncGetName(const char **name, CUfunction function) {

@@ -10,6 +10,7 @@
 enum { SHARED_DEFAULT_LIMIT = 48 * 1024, SHARED_OPT_IN_LIMIT = 227 * 1024 };
 
 typedef struct Function {
+    char mark[8];          /* tells a handle from a host function that a program gave in its place */
     struct Module *module; /* NULL in a library's Kernel, which starts with a Function */
     const ptxvm_function *kernel;
     _Atomic bool is_ready; /* the rest is filled in */

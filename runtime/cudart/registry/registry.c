@@ -178,7 +178,7 @@ cudaError_t registry_function(const void *stub, CUfunction *function) {
 
 static const void *stub_find(CUfunction function, const char *name) {
     Binary *binary = NULL;
-    LIST_FOREACH(binary, &binaries, link) {
+    LIST_FOREACH (binary, &binaries, link) {
         for (const Entry *entry = binary->entries; entry; entry = entry->next) {
             CUfunction its = NULL;
             if (entry->kernel && strcmp(entry->name, name) == 0 && !cuKernelGetFunction(&its, entry->kernel) &&

@@ -15,11 +15,14 @@ cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol) {
 }
 
 /* The variable's end of a copy. `host_kind` is the direction that has the other end on the host. */
-static cudaError_t end_find(const void *symbol, size_t size, size_t offset, cudaMemcpyKind kind, cudaMemcpyKind host_kind, CUdeviceptr *address) {
+static cudaError_t end_find(const void *symbol, size_t size, size_t offset, cudaMemcpyKind kind,
+                            cudaMemcpyKind host_kind, CUdeviceptr *address) {
     if (size == 0)
         return cudaSuccess;
     CUDA_TRY(registry_variable_range(symbol, offset, size, address));
-    return kind == host_kind || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault ? cudaSuccess : cudaErrorInvalidMemcpyDirection;
+    return kind == host_kind || kind == cudaMemcpyDeviceToDevice || kind == cudaMemcpyDefault
+               ? cudaSuccess
+               : cudaErrorInvalidMemcpyDirection;
 }
 
 cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t size, size_t offset, cudaMemcpyKind kind) {
@@ -28,7 +31,8 @@ cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t size
     return cudaMemcpy((void *)to, from, size, kind);
 }
 
-cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *from, size_t size, size_t offset, cudaMemcpyKind kind, cudaStream_t stream) {
+cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *from, size_t size, size_t offset,
+                                    cudaMemcpyKind kind, cudaStream_t stream) {
     CUdeviceptr to = 0;
     CUDA_TRY(end_find(symbol, size, offset, kind, cudaMemcpyHostToDevice, &to));
     return cudaMemcpyAsync((void *)to, from, size, kind, stream);
@@ -40,7 +44,8 @@ cudaError_t cudaMemcpyFromSymbol(void *to, const void *symbol, size_t size, size
     return cudaMemcpy(to, (const void *)from, size, kind);
 }
 
-cudaError_t cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t size, size_t offset, cudaMemcpyKind kind, cudaStream_t stream) {
+cudaError_t cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t size, size_t offset, cudaMemcpyKind kind,
+                                      cudaStream_t stream) {
     CUdeviceptr from = 0;
     CUDA_TRY(end_find(symbol, size, offset, kind, cudaMemcpyDeviceToHost, &from));
     return cudaMemcpyAsync(to, (const void *)from, size, kind, stream);
