@@ -62,6 +62,8 @@ static void ptx_yyerror(const Extent *extent, Parser *p, const char *message) {
 %token ADDRESS_SIZE ".address_size" ALIAS ".alias" ALIGN ".align" ATTRIBUTE ".attribute" ENTRY ".entry" FILE ".file"
 %token BRANCHTARGETS ".branchtargets" CALLPROTOTYPE ".callprototype" CALLTARGETS ".calltargets" FUNC ".func"
 %token LOC ".loc" PRAGMA ".pragma" SECTION ".section" TARGET ".target" VERSION ".version"
+%token LANGUAGE ".language" LOC_INTERMEDIATE ".loc_intermediate" SOURCE_TEXT ".source_begin"
+%token SOURCE_SECTION ".nv_intermediate_source_section"
 %token INVALID STRAY OPEN_COMMENT /* what the scanner could not read */
 %token RECOVERED                  /* supplied after a syntax error, where the next statement seems to start */
 
@@ -100,6 +102,7 @@ item
     | file
     | file ',' number ',' number
     | SECTION DOTTED '{' section_lines '}'
+    | SOURCE_SECTION '{' code_blocks '}'
     | loc
     | pragma
     | declaration
@@ -127,6 +130,10 @@ loc
         WRAP($2, NODE_LOC, @$);
     }
     ;
+
+code_blocks: %empty | code_blocks DOTTED '{' code_fields SOURCE_TEXT '}' ;
+code_fields: %empty | code_fields DOTTED ':' string_or_number ;
+string_or_number: STRING | number ;
 
 position: integer integer integer ;
 
@@ -224,9 +231,12 @@ parameter: qualifiers declarator { $$ = WRAP($1, NODE_DECLARATION, @$); } ;
 function_directives
     : %empty
     | function_directives pragma
+    | function_directives LANGUAGE languages
     | function_directives DOTTED          { NAMED(NODE_QUALIFIER, @2, $2); }
     | function_directives DOTTED integers { parser_wrap(p, $3, NODE_QUALIFIER, @2, $2, 0); }
     ;
+
+languages: string_or_number | languages ',' string_or_number ;
 
 block: statements '}' { parser_close_block(p, $1, @$); } ;
 
@@ -246,6 +256,7 @@ other_statement
     | block
     | declaration
     | loc
+    | LOC_INTERMEDIATE number number number
     | pragma
     ;
 

@@ -36,6 +36,14 @@ static int decimal(Meaning *meaning, const char *text) {
     return isfinite(number) ? TOKEN_DOUBLE : invalid(meaning, "is too large for a double");
 }
 
+/* Another language's text, which may hold anything. */
+static int source_text(Meaning *meaning, const char **cursor, const char *end) {
+    static const char closer[] = ".source_end";
+    const char *found = memmem(*cursor, (size_t)(end - *cursor), closer, sizeof closer - 1);
+    *cursor = found ? found + sizeof closer - 1 : end;
+    return found ? TOKEN_SOURCE_TEXT : invalid(meaning, "has no .source_end");
+}
+
 int scanner_next(Scanner *scanner, Meaning *meaning) {
     const char *text = scanner->source->text, *end = text + scanner->source->size;
     const char *cursor = text + scanner->offset, *marker = cursor, *start = cursor;
@@ -77,6 +85,10 @@ int scanner_next(Scanner *scanner, Meaning *meaning) {
         ".file"          { kind = TOKEN_FILE; break; }
         ".func"          { kind = TOKEN_FUNC; break; }
         ".loc"           { kind = TOKEN_LOC; break; }
+        ".loc_intermediate" { kind = TOKEN_LOC_INTERMEDIATE; break; }
+        ".nv_intermediate_source_section" { kind = TOKEN_SOURCE_SECTION; break; }
+        ".source_begin"  { kind = source_text(meaning, &cursor, end); break; }
+        ".language"      { kind = TOKEN_LANGUAGE; break; }
         ".pragma"        { kind = TOKEN_PRAGMA; break; }
         ".section"       { kind = TOKEN_SECTION; break; }
         ".target"        { kind = TOKEN_TARGET; break; }

@@ -11,7 +11,7 @@ typedef enum AsyncSource {
     ASYNC_AMOUNT, /* a size, a count, a parity or a state, or the new value of a tensor map's field */
     ASYNC_BARRIER,
     ASYNC_MASK,
-    ASYNC_VALUES, /* the elements to store; or a tensor's coordinates, and then any im2col offsets */
+    ASYNC_VALUES, /* the elements to store; the bytes to ignore at each end; or coordinates and im2col offsets */
 } AsyncSource;
 
 /* What an instruction's spelling settles beyond its Mods, in which the space is that of ASYNC_TO and ASYNC_BARRIER. */
@@ -21,7 +21,7 @@ typedef struct AsyncOp {
     uint8_t size;                 /* of a `cp.async` */
     uint8_t rank, field, ordinal; /* of a tensor; the MapField to replace, and in which dimension */
     bool is_im2col;
-    bool expects, drops, must_not_complete, takes_parity;
+    bool expects, drops, must_not_complete, takes_parity, is_second_layout;
     bool sleeps;                        /* the instruction is the whole of a loop that waits for it to succeed */
     AnyLaneFn *float_lanes[TYPE_COUNT]; /* what combines two floats of up to 32 bits in a reduction */
 } AsyncOp;

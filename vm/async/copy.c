@@ -83,10 +83,25 @@ const Insn *op_copy(Cursor *cursor, const Insn *insn) {
     }
 }
 
+/* Under `.ignore_oob`. What the ignored bytes hold afterwards is left open. */
+static bool read_trimmed(Issue issue, uint64_t address, char *to, uint32_t size) {
+    uint32_t left = (uint32_t)issue_read(issue, ASYNC_VALUES), right = (uint32_t)issue_read(issue, ASYNC_VALUES + 1);
+    if (left >= BULK_GRAIN || right >= BULK_GRAIN)
+        return ISSUE_FAULT(issue, FAULT_BAD_OPERAND, ".ignore_oob of %u and %u bytes, where %d is the most", left,
+                           right, BULK_GRAIN - 1);
+    if (address % BULK_GRAIN)
+        return access_read_run(issue.exec, issue.insn, issue.lane, SPACE_GLOBAL, address, to, size, BULK_GRAIN);
+    memset(to, UNWRITTEN_BYTE, size);
+    return left + right >= size || access_read_run(issue.exec, issue.insn, issue.lane, SPACE_GLOBAL, address + left,
+                                                   to + left, size - left - right, 1);
+}
+
 static bool write_bulk(Issue issue, char *to, __attribute__((unused)) const void *context) {
     Space space = async_op(issue.insn)->from;
     uint64_t address = issue_read(issue, ASYNC_FROM);
     uint32_t size = (uint32_t)issue_read(issue, ASYNC_AMOUNT);
+    if (issue.insn->detail->source_count > ASYNC_VALUES)
+        return read_trimmed(issue, address, to, size);
     if (space == SPACE_GLOBAL)
         return access_read_run(issue.exec, issue.insn, issue.lane, space, address, to, size, BULK_GRAIN);
     const char *from = issue_shared_source(issue, address, size, BULK_GRAIN);

@@ -8,7 +8,7 @@
 #include <inttypes.h>
 
 enum { COUNT_BITS = 20, MOST_COUNT = (1 << COUNT_BITS) - 1 };
-enum { INITIALISED = 2 }; /* unlike zeros, ones and memory that was never written */
+enum { FIRST_LAYOUT = 2, SECOND_LAYOUT = 1 }; /* marks unlike zeros, ones and memory that was never written */
 
 /* An arrival gives the program one of these too, as its state. */
 typedef struct Mbarrier {
@@ -51,8 +51,12 @@ static uint32_t address_in_block(uint64_t address) {
     ISSUE_FAULT(issue, FAULT_BAD_OPERAND, "the mbarrier at %#x " format, \
                 address_in_block(issue_read(issue, ASYNC_BARRIER)), __VA_ARGS__)
 
+static unsigned named_layout(Issue issue) {
+    return async_op(issue.insn)->is_second_layout ? SECOND_LAYOUT : FIRST_LAYOUT;
+}
+
 static bool check_initialised(Issue issue, const char *place) {
-    return mbarrier_read(place).mark == INITIALISED ||
+    return mbarrier_read(place).mark == FIRST_LAYOUT || mbarrier_read(place).mark == SECOND_LAYOUT ||
            MBARRIER_FAULT(issue, "of the block of rank %u is not initialised, or has been overwritten",
                           cluster_owner(issue.exec->block, place)->rank);
 }
@@ -103,7 +107,7 @@ static bool initialise(Issue issue) {
         uint32_t count = (uint32_t)issue_read(issue, ASYNC_AMOUNT);
         if (count > MOST_COUNT)
             return MBARRIER_FAULT(issue, "is to expect %u arrivals, and can count only to %d", count, MOST_COUNT);
-        barrier = (Mbarrier){.expected = count, .pending = count, .mark = INITIALISED};
+        barrier = (Mbarrier){.expected = count, .pending = count, .mark = named_layout(issue)};
     }
     memcpy(place, &barrier, sizeof barrier);
     tell(issue, lane_bit(issue), place, MBARRIER_INIT);
@@ -152,6 +156,20 @@ static bool count_pending(Issue issue) {
 
 const Insn *op_mbarrier_pending(Cursor *cursor, const Insn *insn) {
     return issue_each(cursor, insn, count_pending);
+}
+
+static bool check_layout(Issue issue) {
+    const Cursor *cursor = &issue.exec->cursor;
+    const char *place = mbarrier_find(issue);
+    if (!place || !check_initialised(issue, place))
+        return false;
+    register_set(cursor->registers, issue.insn->detail->dests[0], issue.lane,
+                 mbarrier_read(place).mark == named_layout(issue), cursor->all_rows);
+    return true;
+}
+
+const Insn *op_mbarrier_layout(Cursor *cursor, const Insn *insn) {
+    return issue_each(cursor, insn, check_layout);
 }
 
 /* Finds the active lanes whose phase has completed. False after a fault. */

@@ -8,7 +8,7 @@
 
 #include <stdio.h>
 
-Handler op_mbarrier_init, op_mbarrier_update, op_mbarrier_test, op_mbarrier_pending;
+Handler op_mbarrier_init, op_mbarrier_update, op_mbarrier_test, op_mbarrier_pending, op_mbarrier_layout;
 
 /* The bytes at ASYNC_BARRIER, or NULL after a fault. */
 char *mbarrier_find(Issue issue);

@@ -160,9 +160,9 @@ static const Insn *finish(Exec *exec, const Insn *insn) {
     return insn + 1;
 }
 
-/* An H100 flushes subnormals when it adds f32 in global memory, and nowhere else. */
+/* An H100 flushes subnormals when it adds f32 in global memory without `.noftz`, and nowhere else. */
 ALWAYS_INLINE void set_flushing(Update *update, Type type, bool is_shared) {
-    if (type == TYPE_F32)
+    if (type == TYPE_F32 && !has(update->mods, FLAG_NOFTZ))
         update->mods.flags = is_shared ? 0 : FLAG_FTZ;
 }
 

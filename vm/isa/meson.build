@@ -2,7 +2,7 @@ forms_files = files(
   'forms/integer.forms', 'forms/bits.forms', 'forms/float.forms', 'forms/half.forms', 'forms/compare.forms',
   'forms/convert.forms', 'forms/approximate.forms', 'forms/video.forms',
   'forms/memory.forms', 'forms/sync.forms', 'forms/control.forms',
-  'forms/async.forms', 'forms/matrix.forms', 'forms/texture.forms',
+  'forms/async.forms', 'forms/multimem.forms', 'forms/matrix.forms', 'forms/texture.forms',
 )
 
 # What every generator that imports the table's reader depends on.

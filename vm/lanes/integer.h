@@ -94,6 +94,12 @@ ALWAYS_INLINE uint64_t mad_int(Mods mods, uint64_t a, uint64_t b, uint64_t c) {
     return product_plus(mods, mul_int(mods, a, b), c);
 }
 
+ALWAYS_INLINE uint64_t mad_carryless(Mods mods, uint64_t a, uint64_t b, uint64_t c) {
+    for (unsigned i = 0; i < 64; i++)
+        c ^= -(a >> i & 1) & (mods.mode == MODE_HI ? b >> 1 >> (63 - i) : b << i);
+    return c;
+}
+
 ALWAYS_INLINE uint64_t mul_24(Mods mods, uint64_t a, uint64_t b) {
     bool is_signed = type_is_signed(mods.types[0]);
     int32_t x = word_element(a, 24, 0, is_signed), y = word_element(b, 24, 0, is_signed);

@@ -2,15 +2,6 @@
 #include "vm/exec/access.h"
 #include "vm/lower/translate.h"
 
-/* A 128-bit value travels as two of 64. */
-static Type element_type(Mods mods) {
-    return mods.types[0] == TYPE_B128 ? TYPE_B64 : mods.types[0];
-}
-
-static uint32_t element_count(Mods mods) {
-    return (mods.vector ? mods.vector : 1) * (mods.types[0] == TYPE_B128 ? 2 : 1);
-}
-
 /* Whether a load stays within a kernel parameter or a constant, and is aligned. */
 static bool reads_constant(const Translator *translator, const Operand *address) {
     const Draft *draft = translator->draft;

@@ -29,7 +29,8 @@ static AsyncOp *describe(Translator *translator) {
                     .expects = mnemonic_has(mnemonic, "expect_tx"),
                     .drops = mnemonic_has(mnemonic, "arrive_drop"),
                     .must_not_complete = mnemonic_has(mnemonic, "noComplete"),
-                    .takes_parity = mnemonic_has(mnemonic, "parity")};
+                    .takes_parity = mnemonic_has(mnemonic, "parity"),
+                    .is_second_layout = mnemonic_has(mnemonic, "layout::v1")};
     static const Type FLOATS[] = {TYPE_F16, TYPE_BF16, TYPE_F32};
     Combine combine = translator->mods.combine;
     for (size_t i = 0; i < sizeof FLOATS / sizeof *FLOATS; i++)
@@ -65,10 +66,21 @@ static void read_elements(Translator *translator, const Operand *vector, uint32_
 }
 
 static Node store_node(Translator *translator, const AsyncOp *op) {
-    uint32_t count = translator->mods.vector ? translator->mods.vector : 1;
+    uint32_t count = element_count(translator->mods);
     Node node = async_node(translator, op_store_async, op, "", count);
-    read_elements(translator, operand_named(translator->op, "b"), count, translator->mods.types[0],
+    node.meaning.mods.types[0] = element_type(translator->mods);
+    read_elements(translator, operand_named(translator->op, "b"), count, element_type(translator->mods),
                   node.sources + ASYNC_VALUES);
+    return node;
+}
+
+static Node bulk_node(Translator *translator, const AsyncOp *op) {
+    bool is_trimmed = operand_named(translator->op, "left") != NULL;
+    Node node = async_node(translator, op_bulk_copy, op, "size", is_trimmed ? 2 : 0);
+    if (is_trimmed) {
+        node.sources[ASYNC_VALUES] = read_named(translator, "left", SPACE_GENERIC);
+        node.sources[ASYNC_VALUES + 1] = read_named(translator, "right", SPACE_GENERIC);
+    }
     return node;
 }
 
@@ -142,7 +154,7 @@ static Node node_for(Translator *translator, AsyncOp *op) {
     case ACTION_COPY:
         op->size = (uint8_t)operand_named(translator->op, "size")->value;
         return async_node(translator, op_copy, op, "source_size", 0);
-    case ACTION_BULK_COPY: return async_node(translator, op_bulk_copy, op, "size", 0);
+    case ACTION_BULK_COPY: return bulk_node(translator, op);
     case ACTION_STORE_ASYNC: return store_node(translator, op);
     case ACTION_TENSOR_COPY: return tensor_node(translator, op);
     case ACTION_MAP_REPLACE: return replace_node(translator, op);
@@ -151,6 +163,7 @@ static Node node_for(Translator *translator, AsyncOp *op) {
     case ACTION_MBARRIER_ARRIVE: return arrival_node(translator, op);
     case ACTION_MBARRIER_EXPECT: return async_node(translator, op_mbarrier_update, op, "bytes", 0);
     case ACTION_MBARRIER_PENDING: return async_node(translator, op_mbarrier_pending, op, "state", 0);
+    case ACTION_MBARRIER_LAYOUT: return async_node(translator, op_mbarrier_layout, op, "", 0);
     case ACTION_MBARRIER_TEST:
         op->sleeps = is_retried_at_once(translator->draft->function, translator->op);
         return async_node(translator, op_mbarrier_test, op, op->takes_parity ? "parity" : "state", 0);
@@ -160,9 +173,22 @@ static Node node_for(Translator *translator, AsyncOp *op) {
     }
 }
 
+/* Nothing that an H100 runs can leave a report on an mbarrier. */
+static void clear_report(Translator *translator) {
+    static const char NAMES[][2] = {"q", "d"};
+    for (size_t i = 0; i < sizeof NAMES / sizeof *NAMES; i++) {
+        const Operand *report = operand_named(translator->op, NAMES[i]);
+        if (report)
+            add_node(translator, node_move(translator->draft, destination(translator, report, report->type, false),
+                                           draft_constant(translator->draft, type_class(report->type), 0)));
+    }
+}
+
 void translate_async(Translator *translator) {
     AsyncOp *op = describe(translator);
     Node node = node_for(translator, op);
     node.meaning.kind = op->sleeps ? IR_SPECIALISED_WAIT : IR_SPECIALISED;
     add_node(translator, node);
+    if (op->action == ACTION_MBARRIER_TEST)
+        clear_report(translator);
 }

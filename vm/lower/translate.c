@@ -107,6 +107,7 @@ static void translate_action(Translator *translator, Action action) {
     case ACTION_MBARRIER_ARRIVE:
     case ACTION_MBARRIER_EXPECT:
     case ACTION_MBARRIER_TEST:
+    case ACTION_MBARRIER_LAYOUT:
     case ACTION_MBARRIER_PENDING:
     case ACTION_CLUSTER_BARRIER: translate_async(translator); break;
     case ACTION_MAPA: translate_mapa(translator); break;

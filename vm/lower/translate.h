@@ -28,6 +28,15 @@ typedef struct Address {
     uint64_t offset;
 } Address;
 
+/* A 128-bit value travels as two of 64. */
+static inline Type element_type(Mods mods) {
+    return mods.types[0] == TYPE_B128 ? TYPE_B64 : mods.types[0];
+}
+
+static inline uint32_t element_count(Mods mods) {
+    return (mods.vector ? mods.vector : 1) * (mods.types[0] == TYPE_B128 ? 2 : 1);
+}
+
 /* operands.c */
 void add_node(Translator *translator, Node node);    /* under the instruction's guard */
 Value add_helper(Translator *translator, Node node); /* under none; returns its destination */

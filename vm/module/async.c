@@ -46,5 +46,9 @@ const char *async_find_fault(const Mnemonic *mnemonic, const Operand *operands, 
     if (action == ACTION_MBARRIER_ARRIVE && mnemonic->mods.space == SPACE_SHARED_CLUSTER &&
         operands[0].kind != OPERAND_SINK)
         return "_, as another block's mbarrier gives no state,";
+    *index = action == ACTION_MBARRIER_TEST && operands[1].kind == OPERAND_ABSENT ? 2 : 1;
+    if (action == ACTION_MBARRIER_TEST && operands[*index].kind != OPERAND_ABSENT &&
+        (*index == 2 || !mnemonic_has(mnemonic, "phase_type::primary")))
+        return "the mbarrier, as only .phase_type::primary with p|q gives a report,";
     return NULL;
 }

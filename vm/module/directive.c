@@ -22,7 +22,8 @@ static const struct Directive {
     {".reqnctapercluster", FOR_KERNELS, 3, {78, 90}, offsetof(Function, reqnctapercluster)},
     {".maxclusterrank", FOR_KERNELS, 1, {78, 90}, offsetof(Function, maxclusterrank)},
     {".explicitcluster", FOR_KERNELS, 0, {78, 90}, offsetof(Function, explicit_cluster)},
-    {".blocksareclusters", FOR_KERNELS, 0, {90, 90}, IGNORED},
+    {".blocksareclusters", FOR_KERNELS, 0, {90, 90}, offsetof(Function, blocks_are_clusters)},
+    {".minperctamemory", FOR_KERNELS, 1, {94, 80}, offsetof(Function, block_memory)},
     {".noreturn", FOR_FUNCTIONS, 0, {64, 30}, IGNORED},
     {".abi_preserve", FOR_FUNCTIONS, 1, {90, 80}, IGNORED},
     {".abi_preserve_control", FOR_FUNCTIONS, 1, {90, 80}, IGNORED},
@@ -84,5 +85,7 @@ const Node *directives_read(Checker *checker, Function *function, const Prototyp
         ERROR(checker, last, "%s cannot have both .maxntid and .reqntid", function->name);
     if (function->maxclusterrank && function->reqnctapercluster[0])
         ERROR(checker, last, "%s cannot have both .maxclusterrank and .reqnctapercluster", function->name);
+    if (function->blocks_are_clusters && (!function->reqntid[0] || !function->reqnctapercluster[0]))
+        ERROR(checker, last, "%s has .blocksareclusters, so it needs .reqntid and .reqnctapercluster", function->name);
     return node;
 }

@@ -168,7 +168,8 @@ static void read_operands(Checker *checker, const Spelling *spelling, const Node
         } else if (has_bar) {
             break;
         } else if (!is_required) {
-            if (spare == 0 || spelling->excluded >> i & 1)
+            bool stands_aside = wanted->flags & TAKES_WRITTEN && node < end && node->kind == NODE_ADDRESS;
+            if (spare == 0 || spelling->excluded >> i & 1 || stands_aside)
                 continue;
             spare--;
         }
@@ -176,7 +177,10 @@ static void read_operands(Checker *checker, const Spelling *spelling, const Node
             return;
         node = node_after(node);
     }
-    if (node < end)
+    if (node < end && !node->is_joined)
+        ERROR(checker, node->span, "%s takes no further operand, such as %.*s", spelling->mnemonic->text,
+              NODE_TEXT(checker, node));
+    else if (node < end)
         ERROR(checker, node->span, "%s takes no second destination, as in |%.*s", spelling->mnemonic->text,
               NODE_TEXT(checker, node));
     else if (form->operand_count > 1 && operands[0].kind == OPERAND_SINK && operands[1].kind == OPERAND_SINK)

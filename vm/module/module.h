@@ -125,7 +125,8 @@ typedef struct Function {
     uint32_t first_variable, end_variable;                 /* its own variables, parameters included */
     uint32_t reqntid[3], maxntid[3], reqnctapercluster[3]; /* zeros where the directive is absent */
     uint32_t maxnreg, maxclusterrank;
-    bool explicit_cluster;
+    uint32_t block_memory; /* bytes of global memory for each block, from `.minperctamemory` */
+    bool explicit_cluster, blocks_are_clusters;
 } Function;
 
 typedef struct SourceLoc {

@@ -169,6 +169,8 @@ static Operand read_special(Checker *checker, const Node *node, SpecialName name
     } else if (name.is_vector ? component_number(suffix) == 4 : suffix[0] != '\0') {
         ERROR(checker, node->span, "expected %s%s, found %s", node->name->binding->base->name->text,
               name.is_vector ? " with .x, .y or .z" : " alone", text);
+    } else if (name.special >= SPECIAL_PERCTAMEMORYOFFSET && !checker->function->block_memory) {
+        ERROR(checker, node->span, "%s is only for an .entry with .minperctamemory", text);
     } else if (!special_suits(name, want)) {
         reject_for_register(checker, node, want, arena_format(checker->scratch, "a .%s", type_name(name.type)));
     } else if (header_allows(checker, name.least, node->span, text)) {
