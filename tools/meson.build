@@ -1,6 +1,7 @@
 json_c = dependency('json-c', version: '>=0.14', include_type: 'system')
 libcsv = cc.find_library('csv', has_headers: 'csv.h')
-tools_dependencies = [ptxvm_dep, json_c, libcsv, libiberty, libm, threads]
+libdl = cc.find_library('dl', required: false)
+tools_dependencies = [ptxvm_dep, json_c, libcsv, libiberty, libdl, libm, threads]
 
 subdir('trace')
 
@@ -45,6 +46,7 @@ tools_lib = static_library('tools',
   'launch/environment.c',
   'launch/forms.c',
   'launch/launch.c',
+  'launch/link.c',
   'launch/monitor.c',
   'launch/names.c',
   'launch/outcome.c',

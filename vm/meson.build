@@ -20,6 +20,7 @@ subdir('module')
 subdir('lanes')
 subdir('tensor')
 subdir('sched')
+subdir('host')
 
 # Left on, these turn copies of rows into calls of memmove, and warn of loops that are rightly left scalar.
 hot_args = cc.get_supported_arguments('-fno-tree-loop-distribute-patterns', '-Wno-pass-failed')
@@ -88,6 +89,7 @@ vm_lib = static_library('vm',
   'async/tensor_map.c',
   'lower/async.c',
   'lower/ranks.c',
+  host_files,
   'link/kernel.c',
   'link/program.c',
   'observe/echo.c',
@@ -98,7 +100,7 @@ vm_lib = static_library('vm',
   'observe/timeline.c',
   'observe/wordmap.c',
   sched_files,
-  link_whole: hot_libs, dependencies: [module_dep, lanes_dep, threads], pic: true)
+  link_whole: hot_libs, dependencies: [module_dep, lanes_dep, libffi, threads], pic: true)
 libiberty = cc.find_library('iberty', has_headers: 'libiberty/demangle.h')
 vm_dep = declare_dependency(link_with: vm_lib, link_args: '-Wl,--exclude-libs,libiberty.a',
-  dependencies: [module_dep, lanes_dep, libiberty, threads])
+  dependencies: [module_dep, lanes_dep, libffi, libiberty, threads])

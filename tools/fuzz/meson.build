@@ -1,4 +1,3 @@
-libffi = dependency('libffi', include_type: 'system')
 
 fuzz_sources = files(
   'kit/compiler.c', 'kit/host.c', 'kit/rng.c', 'kit/trial.c',
@@ -12,7 +11,7 @@ fuzz_sources = files(
 )
 subdir('cuda')
 subdir('ptx')
-fuzz_dependencies = [tools_dep, libffi, cc.find_library('dl', required: false)]
+fuzz_dependencies = [tools_dep, libffi]
 
 fuzz_lib = static_library('fuzz', fuzz_sources, c_args: '-DHAVE_DECL_BASENAME=1', dependencies: fuzz_dependencies)
 fuzz_dep = declare_dependency(link_with: fuzz_lib, dependencies: fuzz_dependencies)

@@ -26,7 +26,8 @@ const OptionGroup launch_options = {
         {"type", "BUFFER=TYPE", "how to read a buffer's elements"},
         {"launch", "N", "which of a program's launches, from 0; with -k, of that kernel's"},
         COMPILER_OPTION,
-        {"link", "LIBRARY"},
+        {"link", "LIBRARY", "let .extern functions call those of a host library, such as libm.so.6"},
+        {"signature", "NAME=TYPES", "the C types of a linked function, such as 'frexp=f64(f64, ptr)'"},
         {0},
     },
 };

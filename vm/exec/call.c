@@ -5,6 +5,7 @@
 #include "vm/exec/level.h"
 #include "vm/exec/paths.h"
 #include "vm/observe/events.h"
+#include "vm/host/binding.h"
 
 #include <inttypes.h>
 
@@ -162,7 +163,7 @@ static bool may_call(Exec *exec, const Insn *insn, unsigned lane, Routine *routi
     const Function *function = &kernel->program->module->functions.items[routine->function];
     const Call *call = insn->detail->meaning.call;
     const Frame *caller = exec_frame(exec);
-    if (routine->service)
+    if (routine->service || program_binding(kernel->program, routine->function))
         return true;
     const Code *code = function->has_body ? routine_code(kernel, routine) : NULL;
     if (!function->has_body)
@@ -187,10 +188,14 @@ static bool may_call(Exec *exec, const Insn *insn, unsigned lane, Routine *routi
     return !exec->outcome;
 }
 
-/* Moves a path, which is at the call, into the callee; or past the call, if the device provides the function. */
+/* Moves a path, which is at the call, into the callee; or past the call, if the device or the host provides it. */
 static void enter(Exec *exec, const Insn *insn, Path *path, Routine *routine) {
-    if (routine->service) {
+    const HostBinding *binding = program_binding(exec->grid->kernel->program, routine->function);
+    if (binding)
+        binding_run(exec, insn, binding, &path->lanes);
+    else if (routine->service)
         service_run(exec, insn, routine->service, &path->lanes);
+    if (binding || routine->service) {
         path->pc = exec->outcome ? insn : insn + 1;
         return;
     }

@@ -18,6 +18,7 @@ typedef struct Program {
     pthread_mutex_t lock;
     Arena arena;              /* guarded by `lock` */
     Kernel *_Atomic *kernels; /* by function */
+    struct HostBindings *_Atomic bindings; /* NULL until a host function is bound */
 } Program;
 
 /* A function that a kernel can reach. */

@@ -1,3 +1,4 @@
+#include "vm/host/binding.h"
 #include "vm/link/link.h"
 #include "vm/memory/backing.h"
 
@@ -116,6 +117,7 @@ void program_unload(Program *program) {
             memory_free(memory, program->addresses[i], ORIGIN_MODULE);
     if (program->constants.base)
         memory_free(memory, program->constants.base, ORIGIN_MODULE);
+    bindings_free(program->bindings);
     arena_release(&program->arena);
     pthread_mutex_destroy(&program->lock);
     free(program->addresses);
