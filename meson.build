@@ -19,6 +19,19 @@ add_project_arguments(
 libm = cc.find_library('m', required: false)
 threads = dependency('threads')
 
+# Where `meson install` puts things. The parts find each other by relative paths, so the tree can move.
+bin_dir = get_option('bindir')
+lib_dir = get_option('libdir')
+include_dir = get_option('includedir')
+data_dir = get_option('datadir')
+if get_option('wheel')
+  site_packages = import('python').find_installation(pure: false).get_install_dir()
+  bin_dir = site_packages / 'ptxvm' / 'bin'
+  lib_dir = site_packages / 'ptxvm' / 'lib'
+  include_dir = site_packages / 'ptxvm' / 'include'
+  data_dir = site_packages / 'ptxvm' / 'share'
+endif
+
 subdir('grammar')
 subdir('vm')
 subdir('runtime')

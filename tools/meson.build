@@ -9,7 +9,7 @@ subdir('trace')
 relative_path = [python, '-c', 'import os.path, sys; print(os.path.relpath(*sys.argv[1:]), end="")']
 prefix = get_option('prefix')
 drop_ins_when_built = run_command(relative_path, drop_in_build_dir, meson.current_build_dir(), check: true)
-drop_ins_when_installed = run_command(relative_path, prefix / drop_in_install_dir, prefix / get_option('bindir'),
+drop_ins_when_installed = run_command(relative_path, prefix / drop_in_install_dir, prefix / bin_dir,
   check: true)
 
 clang_prelude = custom_target(input: 'launch/prelude.cuh', output: 'prelude_bytes.h', capture: true,
@@ -87,7 +87,8 @@ ptxvm_exe = executable('ptxvm',
   'reduce/reducer.c',
   'reduce/units.c',
   'commands/dap.c',
-  dependencies: [tools_dep, debug_dep, dap_dep, fuzz_dep], install: true, install_rpath: '$ORIGIN' / drop_ins_when_installed.stdout() / '..')
+  dependencies: [tools_dep, debug_dep, dap_dep, fuzz_dep],
+  install: true, install_dir: bin_dir, install_rpath: '$ORIGIN' / drop_ins_when_installed.stdout() / '..')
 
 # So that the command is simply BUILD/ptxvm.
 run_command('ln', '-sfn', 'tools/ptxvm', meson.project_build_root() / 'ptxvm', check: true)

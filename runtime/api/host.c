@@ -55,8 +55,8 @@ static ptxvm_error *fill_callable(ptxvm_callable *callable, const char *signatur
     if (problem)
         return error_new(PTXVM_INVALID_ARGUMENT, "cannot make a C function of %s: %s", handle->shown.name, problem);
     callable->closure = ffi_closure_alloc(sizeof *callable->closure, &callable->code);
-    if (!callable->closure ||
-        ffi_prep_closure_loc(callable->closure, &callable->signature.cif, run_callable, callable, callable->code) != FFI_OK)
+    if (!callable->closure || ffi_prep_closure_loc(callable->closure, &callable->signature.cif, run_callable, callable,
+                                                   callable->code) != FFI_OK)
         return error_out_of_host_memory();
     return NULL;
 }

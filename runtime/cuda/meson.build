@@ -1,5 +1,5 @@
 # The loader searches this folder only under `ptxvm exec`, so a real driver is never shadowed.
-drop_in_install_dir = get_option('libdir') / 'ptxvm'
+drop_in_install_dir = lib_dir / 'ptxvm'
 drop_in_build_dir = meson.current_build_dir()
 
 cuda_sources = files('handle.c', 'output.c', 'result.c', 'text.c')

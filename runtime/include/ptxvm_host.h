@@ -1,8 +1,8 @@
 /* ptxvm_host.h: kernels that call host functions, and host code that calls kernels as functions.
  *
  * A signature is text such as "f64(f64, ptr)" or "void({f32, f32}, s32)". Its types are u8 to u64, s8 to s64, f32, f64,
- * ptr, and structs of those in braces. Where it is NULL, the types are worked out from the PTX; if the PTX leaves one in
- * doubt, that is an error.
+ * ptr, and structs of those in braces. Where it is NULL, the types are worked out from the PTX; if the PTX leaves one
+ * in doubt, that is an error.
  */
 #ifndef PTXVM_HOST_H
 #define PTXVM_HOST_H

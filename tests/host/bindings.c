@@ -43,7 +43,10 @@ static void load(const char *prelude, const char *parameters, const char *body) 
 }
 
 static ptxvm_launch launch_of(uint32_t threads) {
-    return (ptxvm_launch){sizeof(ptxvm_launch), ptxvm_module_find_function(module, "k"), {1, 1, 1}, {threads, 1, 1},
+    return (ptxvm_launch){sizeof(ptxvm_launch),
+                          ptxvm_module_find_function(module, "k"),
+                          {1, 1, 1},
+                          {threads, 1, 1},
                           .packed_arguments = &out};
 }
 

@@ -12,8 +12,9 @@ HARNESS_SUITE(linking);
 Test(linking, scalars_pointers_and_structs_reach_libm) {
     static const char *const ways[] = {"", "--seed 1", "--signature 'frexp = f64(f64, ptr)'"};
     for (size_t i = 0; i < COUNT_OF(ways); i++)
-        cr_expect_str_eq(reply_text(shell("ptxvm run --json " LIBM " --link libm.so.6 %s", ways[i]), "/buffers/0/values"),
-                         "[120,0.9375,7,1,2]");
+        cr_expect_str_eq(
+            reply_text(shell("ptxvm run --json " LIBM " --link libm.so.6 %s", ways[i]), "/buffers/0/values"),
+            "[120,0.9375,7,1,2]");
 }
 
 Test(linking, nothing_is_callable_unless_the_user_links_it) {

@@ -3,4 +3,4 @@ dap_lib = static_library('dap',
   dependencies: debug_dep)
 dap_dep = declare_dependency(link_with: dap_lib, dependencies: debug_dep)
 
-install_data('vscode/package.json', 'vscode/extension.js', install_dir: get_option('datadir') / 'ptxvm' / 'vscode')
+install_data('vscode/package.json', 'vscode/extension.js', install_dir: data_dir / 'ptxvm' / 'vscode')

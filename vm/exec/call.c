@@ -4,8 +4,8 @@
 #include "vm/exec/handlers.h"
 #include "vm/exec/level.h"
 #include "vm/exec/paths.h"
-#include "vm/observe/events.h"
 #include "vm/host/binding.h"
+#include "vm/observe/events.h"
 
 #include <inttypes.h>
 

@@ -16,8 +16,8 @@ typedef struct Program {
     uint64_t *addresses; /* of each global or constant variable, in its own space; 0 if nothing defines it */
     Region constants;    /* the allocation that holds the constant variables */
     pthread_mutex_t lock;
-    Arena arena;              /* guarded by `lock` */
-    Kernel *_Atomic *kernels; /* by function */
+    Arena arena;                           /* guarded by `lock` */
+    Kernel *_Atomic *kernels;              /* by function */
     struct HostBindings *_Atomic bindings; /* NULL until a host function is bound */
 } Program;
 

@@ -30,7 +30,8 @@ typedef struct Record {
     } changes[];
 } Record;
 
-#define CALL_FAULT(call, kind, ...) exec_fault((call)->caller.exec, (call)->caller.insn, (call)->caller.lane, kind, __VA_ARGS__)
+#define CALL_FAULT(call, kind, ...) \
+    exec_fault((call)->caller.exec, (call)->caller.insn, (call)->caller.lane, kind, __VA_ARGS__)
 
 static uint32_t words_of(const Passed *passed) {
     return (passed->size + 3) / 4;

@@ -8,9 +8,9 @@ typedef struct Inference {
     Arena *arena;
     const Module *module;
     const Function *target;
-    Type **seen;     /* for the result and then each parameter, by byte: the type of the field that starts there */
-    uint32_t *slots; /* by variable: which of those it passes, counting from 1 */
-    Type *hints;     /* by register of the function being read */
+    Type **seen;       /* for the result and then each parameter, by byte: the type of the field that starts there */
+    uint32_t *slots;   /* by variable: which of those it passes, counting from 1 */
+    Type *hints;       /* by register of the function being read */
     bool tells_floats; /* the module's author gives floats a float type, so mere bits are an integer */
 } Inference;
 
@@ -25,8 +25,8 @@ static void note_hint(Inference *inference, const Operand *operand) {
     if (operand->kind != OPERAND_REGISTER || !is_telling(operand->type))
         return;
     Type *hint = &inference->hints[operand->index];
-    *hint = !*hint || (is_telling(*hint) && type_is_float(*hint) == type_is_float(operand->type)) ? operand->type
-                                                                                                 : TYPE_B8;
+    *hint =
+        !*hint || (is_telling(*hint) && type_is_float(*hint) == type_is_float(operand->type)) ? operand->type : TYPE_B8;
 }
 
 static Type type_of(const Inference *inference, const Function *function, const Operand *value) {
@@ -126,11 +126,13 @@ static bool conclude_struct(Inference *inference, const Type *seen, Passed *pass
 /* False if a type is in doubt. That of a scalar result which nobody reads does not matter. */
 static bool conclude(Inference *inference, uint32_t slot, Passed *passed) {
     const Operand *formal = formal_at(inference->target, slot);
-    const Variable *variable = formal->kind == OPERAND_VARIABLE ? &inference->module->variables.items[formal->index] : NULL;
+    const Variable *variable =
+        formal->kind == OPERAND_VARIABLE ? &inference->module->variables.items[formal->index] : NULL;
     Type declared = variable ? variable->type : formal->type, seen = inference->seen[slot][0];
     uint32_t size = formal_size(inference->module, formal);
     *passed = (Passed){size, variable ? variable->align : size,
-                       .is_struct = size != type_size(declared) || size > sizeof(uint64_t) || (variable && variable->is_array)};
+                       .is_struct =
+                           size != type_size(declared) || size > sizeof(uint64_t) || (variable && variable->is_array)};
     if (passed->is_struct)
         return passed->align <= MOST_PASSED_BYTES && conclude_struct(inference, inference->seen[slot], passed);
     bool is_narrowed = seen && type_size(seen) != size;

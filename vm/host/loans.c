@@ -40,7 +40,7 @@ char *loans_lend(Loans *loans, uint64_t address) {
         Region region = region_around(caller->exec, address);
         if (!region_holds(&region, address, 1))
             return NULL;
-        bool is_in_place = generic_space(address) <= SPACE_SHARED && !caller->exec->observer;
+        bool is_in_place = generic_space(address) <= SPACE_SHARED && !caller->exec->observer && !caller->exec->events;
         if (loans->count == MOST_LOANS || (*loan = (Loan){region}, !is_in_place && !copy_in(caller, loan))) {
             exec_fault(caller->exec, caller->insn, caller->lane, FAULT_HOST_MEMORY,
                        "no room to lend a host function the memory that its pointers reach");

@@ -43,8 +43,8 @@
     X(TOTAL_SMEM_SIZE, "%total_smem_size", U32, 1, 41, 20)                       \
     X(AGGR_SMEM_SIZE, "%aggr_smem_size", U32, 1, 81, 90)                         \
     X(DYNAMIC_SMEM_SIZE, "%dynamic_smem_size", U32, 1, 41, 20)                   \
-    X(CURRENT_GRAPH_EXEC, "%current_graph_exec", U64, 1, 80, 50) \
-    X(PERCTAMEMORYOFFSET, "%perctamemoryoffset", U64, 1, 94, 80) \
+    X(CURRENT_GRAPH_EXEC, "%current_graph_exec", U64, 1, 80, 50)                 \
+    X(PERCTAMEMORYOFFSET, "%perctamemoryoffset", U64, 1, 94, 80)                 \
     X(PERCTAMEMORYSIZE, "%perctamemorysize", U32, 1, 94, 80)
 
 typedef enum __attribute__((packed)) Special {
