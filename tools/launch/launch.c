@@ -4,6 +4,7 @@
 #include "tools/launch/defaults.h"
 #include "tools/launch/device.h"
 #include "tools/launch/forms.h"
+#include "tools/launch/link.h"
 #include "tools/launch/names.h"
 #include "tools/launch/replay.h"
 #include "tools/launch/source.h"
@@ -101,7 +102,8 @@ bool launch_apply_defaults(Task *task, const File *source, CommandLine *line) {
 static bool launch_load(Task *task, LaunchUse use, ptxvm_output_fn *output, void *context, Launch *launch) {
     return device_open_over(task, &launch->line, (DeviceDefaults){use != USE_RUN}, output, context, &launch->device) &&
            source_load(task, launch->device, &launch->source, &launch->module) && launch_choose_kernel(task, launch) &&
-           launch_choose_shape(task, launch) && launch_bind(task, launch);
+           link_imports(task, &launch->line, launch->module) && launch_choose_shape(task, launch) &&
+           launch_bind(task, launch);
 }
 
 bool launch_prepare_source(Task *task, const CommandLine *line, const File *source, ptxvm_output_fn *output,

@@ -4,6 +4,7 @@
 
 #include "tools/launch/bind.h"
 #include "tools/launch/device.h"
+#include "tools/launch/link.h"
 #include "tools/launch/names.h"
 #include "tools/launch/source.h"
 #include "tools/launch/views.h"
@@ -72,7 +73,8 @@ bool replay_prepare(Task *task, LaunchUse use, ptxvm_output_fn *output, void *co
         return task_fail(task, STATUS_REJECTED, "%s", task->problem);
     launch->function = launch->request.kernel;
     launch->buffers = (Buffers){launch->device};
-    if (!launch_read_shape(task, launch) || !views_add(task, launch) || !launch_bind_variables(task, launch))
+    if (!link_imports(task, &launch->line, launch->module) || !launch_read_shape(task, launch) ||
+        !views_add(task, launch) || !launch_bind_variables(task, launch))
         return false;
     replay_introduce(task, launch);
     return true;
