@@ -45,7 +45,7 @@ static inline ptxvm_device *function_device(const ptxvm_function *function) {
 }
 
 /* launch.c: checks a request, and fills in a zeroed launch's code and its grid, but for what launch_bind gives. */
-ptxvm_error *launch_check(const ptxvm_launch *request, Launch *launch);
+ptxvm_error *launch_check(const ptxvm_launch *given, Launch *launch);
 /* Gives it its workspace, and its arguments in `parameters`. If that succeeds, launch_release undoes it. */
 ptxvm_error *launch_bind(const ptxvm_launch *request, Launch *launch, char *parameters);
 void launch_release(Launch *launch);
@@ -70,6 +70,7 @@ ptxvm_options options_default(void);
 
 /* module.c: NULL if the host has no memory. */
 Kernel *function_kernel(const ptxvm_function *function);
+const Function *function_definition(const ptxvm_function *function);
 /* ptxvm_module_load, with program_load's placement. */
 struct Placement;
 ptxvm_error *module_load(ptxvm_device *device, const char *name, const char *text, size_t size,

@@ -45,7 +45,7 @@ static ptxvm_error *check_request(const ptxvm_launch *launch) {
     if (launch->kernel->parameter_count && !launch->arguments && !launch->packed_arguments)
         return error_new(PTXVM_INVALID_ARGUMENT, "%s has parameters, but the launch has no arguments",
                          launch->kernel->name);
-    return check_shape(launch);
+    return NULL;
 }
 
 /* Zeros if the launch has no clusters. */
@@ -109,9 +109,30 @@ void launch_pack_arguments(const ptxvm_launch *launch, char *packed) {
         memcpy(packed + kernel->parameters[i]->offset, launch->arguments[i], kernel->parameters[i]->size);
 }
 
-ptxvm_error *launch_check(const ptxvm_launch *request, Launch *launch) {
-    ptxvm_error *error = check_request(request);
+static uint32_t blocks_along(uint32_t clusters, uint32_t cluster_size) {
+    uint64_t blocks = (uint64_t)clusters * cluster_size;
+    return blocks < UINT32_MAX ? (uint32_t)blocks : UINT32_MAX;
+}
+
+/* Under `.blocksareclusters` the grid counts clusters, and a block of one thread stands for the `.reqntid`. */
+static ptxvm_launch counted_in_blocks(const ptxvm_launch *request) {
+    ptxvm_launch launch = *request;
+    if (!function_definition(request->kernel)->blocks_are_clusters)
+        return launch;
+    ptxvm_dim3 grid = request->grid, cluster = request->kernel->reqnctapercluster;
+    launch.grid =
+        (ptxvm_dim3){blocks_along(grid.x, cluster.x), blocks_along(grid.y, cluster.y), blocks_along(grid.z, cluster.z)};
+    if (volume(request->block) == 1)
+        launch.block = request->kernel->reqntid;
+    return launch;
+}
+
+ptxvm_error *launch_check(const ptxvm_launch *given, Launch *launch) {
+    ptxvm_error *error = check_request(given);
     if (error)
+        return error;
+    const ptxvm_launch counted = counted_in_blocks(given), *request = &counted;
+    if ((error = check_shape(request)))
         return error;
     ptxvm_device *device = function_device(request->kernel);
     if (device->has_session)

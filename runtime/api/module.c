@@ -192,6 +192,11 @@ const ptxvm_variable *ptxvm_module_find_variable(const ptxvm_module *module, con
     return *variable;
 }
 
+const Function *function_definition(const ptxvm_function *function) {
+    const FunctionHandle *handle = (const FunctionHandle *)function;
+    return &handle->module->program->module->functions.items[handle->index];
+}
+
 Kernel *function_kernel(const ptxvm_function *function) {
     const FunctionHandle *handle = (const FunctionHandle *)function;
     return program_kernel(handle->module->program, handle->index);

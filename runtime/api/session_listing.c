@@ -119,7 +119,9 @@ static void list_scalar(Lister *lister, const Operand *operand, bool is_written)
         break;
     case OPERAND_VARIABLE:
         shown.name = lister->module->variables.items[operand->index].name;
-        shown.value = operand->value;
+        shown.value = operand->is_indexed ? 0 : operand->value;
+        if (operand->is_indexed)
+            VEC_PUSH(lister->arena, lister->reads, &lister->listing->registers[operand->element.reg]);
         break;
     case OPERAND_FUNCTION: shown.name = lister->module->functions.items[operand->index].name; break;
     default: return;

@@ -75,9 +75,8 @@ Test(accept, what_is_not_implemented_gets_one_warning) {
     static const struct {
         const char *body, *named;
     } rows[] = {
-        {"multimem.st.relaxed.gpu.b32 [%d], %r0; multimem.st.relaxed.gpu.b32 [%d], %r1;",
-         "multimem.st.relaxed.gpu.b32"},
-        {"ld.global.u32 %r0, g[%r1];", "a register as the index of an array"},
+        {"multimem.ld_reduce.or.b32 %r0, [%d]; multimem.ld_reduce.or.b32 %r1, [%d];", "multimem.ld_reduce.or.b32"},
+        {".reg .b128 q; ld.global.b32 q, [%d];", "a narrower value in a .b128 register"},
     };
     for (EACH_ROW(row, rows)) {
         Module *module = read_parts(NULL, row->body);

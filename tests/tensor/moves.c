@@ -35,6 +35,20 @@ Test(moves, ldmatrix_transposes_through_a_generic_address) {
                     true);
 }
 
+/* An H100 widens 0xe4ff to 0xfe04ffff. */
+Test(moves, ldmatrix_widens_signed_nibbles) {
+    Outcome outcome = run_block(32, "",
+                                "mov.u32 %r0, tile; mad.lo.u32 %r0, %t, 8, %r0; shl.b32 %r1, %t, 16;"
+                                "st.shared.v2.b32 [%r0], {0x7180e4ff, %r1}; bar.sync 0;"
+                                "ldmatrix.sync.aligned.m8n16.x2.shared.s8.s4 {%r4, %r5}, [%r0];"
+                                "st.u32 [%mine], %r4; st.u32 [%mine+128], %r5;");
+    cr_assert_str_empty(outcome.message);
+    cr_expect_eq(outcome.out[0], 0xfe04ffff);
+    cr_expect_eq(outcome.out[1], 0x0701f800);
+    cr_expect_eq(outcome.out[4 * 5 + 3], 5);
+    cr_expect_eq(outcome.out[32 + 4 * 1 + 3], 0xf9);
+}
+
 Test(moves, stmatrix_transposes) {
     expect_matrices(NUMBER_ROWS "ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%r4, %r5, %r6, %r7}, [%r0];"
                                 "stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%r0+512], {%r4, %r5, %r6, %r7};"

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #define KERNEL                                                                                        \
-    ".version 8.7\n.target sm_90a\n.address_size 64\n.shared .align 1024 .b8 tile[4096];\n%s\n"       \
+    ".version 9.4\n.target sm_90a\n.address_size 64\n.shared .align 1024 .b8 tile[4096];\n%s\n"       \
     ".entry k(.param .u64 out) {\n"                                                                   \
     ".reg .b32 %%t, %%r<16>; .reg .f32 %%f<8>; .reg .b64 %%out, %%mine, %%d<4>; .reg .pred %%p<4>;\n" \
     "mov.u32 %%t, %%tid.x; ld.param.u64 %%out, [out]; mad.wide.u32 %%mine, %%t, 4, %%out;\n%s\nret;\n}\n"

@@ -36,12 +36,13 @@ const Result *trial_run(Trial trial, const char *options) {
     char *text = NULL;
     int size = asprintf(
         &text,
-        ".version 8.3\n.target sm_90\n.address_size 64\n%s\n.entry k(.param .u64 out) {\n"
+        ".version 9.4\n.target sm_90%s\n.address_size 64\n%s\n.entry k(.param .u64 out) %s {\n"
         ".reg .b32 %%t, %%b, %%g, %%r<16>; .reg .f32 %%f<16>; .reg .b64 %%base, %%out, %%rd<16>; .reg .pred %%p<16>;\n"
         "mov.u32 %%r0, %%tid.y; mov.u32 %%r1, %%ntid.x; mov.u32 %%t, %%tid.x; mad.lo.u32 %%t, %%r0, %%r1, %%t;\n"
         "mov.u32 %%b, %%ctaid.x; mad.lo.u32 %%g, %%b, %u, %%t;\n"
         "ld.param.u64 %%base, [out]; mad.wide.u32 %%out, %%g, 4, %%base;\n%s\n}\n",
-        trial.prelude ? trial.prelude : "", at_least_one(trial.threads) * at_least_one(trial.rows), trial.body);
+        trial.is_debug ? ", debug" : "", trial.prelude ? trial.prelude : "", trial.directives ? trial.directives : "",
+        at_least_one(trial.threads) * at_least_one(trial.rows), trial.body);
     cr_assert_gt(size, 0);
     ptxvm_device *device = device_with_output(options, collect, &result);
     ptxvm_module *module = NULL;

@@ -14,6 +14,8 @@ typedef struct Trial {
     const char *body;
     uint32_t blocks, threads, rows; /* 0 for 1; `rows` is the block's height */
     bool cooperative;
+    const char *directives; /* of the kernel */
+    bool is_debug;          /* the target says `debug` */
 } Trial;
 
 typedef struct Result {

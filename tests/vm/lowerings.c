@@ -1,7 +1,9 @@
 /* The fast lowering's rewrites, each at the edge where it must hold back. Expected values are worked out in C. */
 #include "tests/vm/harness.h"
 
+#include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 Test(lowerings, compiled_kernels_agree_with_plain_c) {
     for (const Workload *workload = WORKLOADS; workload < WORKLOADS + WORKLOAD_COUNT; workload++) {
@@ -135,6 +137,49 @@ Test(lowerings, contraction_follows_the_assembler) {
         EACH_WAY (way)
             cr_expect_eq(trial_run((Trial){.body = body}, *way)->out[0], ROWS[i].is_contracted ? 0x33800000 : 0,
                          "%s: %s", *way, ROWS[i].code);
+    }
+}
+
+Test(lowerings, a_debug_target_contracts_nothing) {
+    EACH_WAY (way)
+        cr_expect_eq(trial_run((Trial){.is_debug = true,
+                                       .body = "add.u32 %r0, %g, 0x3f800800; mov.b32 %f0, %r0; mul.f32 %f2, %f0, %f0;"
+                                               "sub.f32 %f9, %f2, 0f3F801000; st.global.f32 [%out], %f9;"},
+                               *way)
+                         ->out[0],
+                     0, "%s", *way);
+}
+
+/* The factors are those in ptxas's machine code for sm_90. %f0 and %f1 hold 3 and 2^127, unknown to the assembler. */
+Test(lowerings, an_approximate_division_is_a_product) {
+    const float third = 1 / 3.0F, huge = 0x1.8p127F;
+    const struct {
+        const char *code;
+        float want;
+    } rows[] = {
+        {"div.full.f32 %f2, %f0, 0f40400000; sub.f32 %f9, %f2, 1.0;", fmaf(3, third, -1)},
+        {"mov.f32 %f3, 3.0; div.approx.ftz.f32 %f2, %f0, %f3; sub.ftz.f32 %f9, %f2, 1.0;", fmaf(3, third, -1)},
+        {"div.full.f32 %f2, %f0, 3.0; sub.rn.f32 %f9, %f2, 1.0;", 0},
+        {"div.full.f32 %f2, %f0, %f0; sub.f32 %f9, %f2, 1.0;", fmaf(3, third, -1)},
+        {"div.full.f32 %f2, %f0, %f0; sub.ftz.f32 %f9, %f2, 1.0;", 0},
+        {"div.full.f32 %f1, %f1, %f1; add.f32 %f9, %f1, %f0;", 4},
+        {"div.approx.f32 %f1, %f1, %f1; add.f32 %f9, %f1, %f0;", 3},
+        {"div.full.f32 %f9, %f1, 0f7F400000;", 0x1p125F * (1 / (huge / 4))},
+        {"div.approx.f32 %f9, %f1, 0f7F400000;", 0},
+        {"mul.rn.f32 %f2, %f0, 0f00000100; div.full.f32 %f9, %f2, 0f00000200;", 1.5F},
+        {"div.full.ftz.f32 %f9, %f0, 0f00000300;", INFINITY},
+    };
+    for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
+        char body[512];
+        snprintf(body, sizeof body,
+                 "add.u32 %%r0, %%g, 0x40400000; mov.b32 %%f0, %%r0; add.u32 %%r0, %%g, 0x7f000000; mov.b32 %%f1, %%r0;"
+                 "%s st.global.f32 [%%out], %%f9;",
+                 rows[i].code);
+        EACH_WAY (way) {
+            float got = 0;
+            memcpy(&got, trial_run((Trial){.body = body}, *way)->out, sizeof got);
+            cr_expect_eq(got, rows[i].want, "%s: %s gave %a", *way, rows[i].code, got);
+        }
     }
 }
 

@@ -24,12 +24,10 @@ Address read_address(Translator *translator, const Operand *operand, Space *spac
             base = add_integer(translator, INTEGER_WIDEN_U16, CLASS_64, base, NO_VALUE);
         return (Address){base, operand->value};
     }
-    Address address = variable_address(translator, operand->index);
     *space = draft->module->variables.items[operand->index].space;
-    if (*space == SPACE_PARAM && address.offset < PARAM_BASE - LOCAL_BASE)
+    if (*space == SPACE_PARAM && variable_address(translator, operand->index).offset < PARAM_BASE - LOCAL_BASE)
         *space = SPACE_LOCAL;
-    address.offset += operand->value;
-    return address;
+    return element_address(translator, operand);
 }
 
 Value read_whole_address(Translator *translator, const Operand *operand, Space space) {
@@ -92,7 +90,8 @@ void translate_load(Translator *translator) {
         return;
     }
     Node node = access_node(translator, IR_LOAD, address, element_count(translator->mods), 0);
-    node.is_constant_read = address->kind == OPERAND_VARIABLE && reads_constant(translator, address);
+    node.is_constant_read =
+        address->kind == OPERAND_VARIABLE && !address->is_indexed && reads_constant(translator, address);
     find_dests(translator, d, &node);
     add_node(translator, node);
 }

@@ -1,11 +1,12 @@
 /* Contracts a `mul` and an `add` or `sub` into an `fma`, where the GPU's assembler does. Both lowerings run this first.
+ * An approximate division counts as the `mul` that it ends with.
  *
  * A product is contracted when:
  * - its `mul` has no guard, rounding modifier or `.sat`;
  * - every use of it, directly or through `mov` and `neg`, is in the same basic block, and is one operand of an `add` or
  *   `sub` with no rounding modifier and the same `.ftz`;
  * - none of those takes another product instead. A sum prefers a product that has no other use, and then its first. */
-#include "vm/lower/draft.h"
+#include "vm/lower/division.h"
 
 typedef struct Product {
     uint32_t node;
@@ -39,7 +40,8 @@ static bool is_unrounded(const Node *node, Opcode opcode) {
 }
 
 static bool is_candidate(const Node *node) {
-    return is_unrounded(node, OPCODE_MUL) && !node->guard && !has(node->meaning.mods, FLAG_SAT);
+    return (is_unrounded(node, OPCODE_MUL) || is_approximate_division(node)) && !node->guard &&
+           !has(node->meaning.mods, FLAG_SAT);
 }
 
 static Product *product_of(const Contraction *contraction, Holder holder) {
@@ -166,6 +168,20 @@ static Node fused_node(Contraction *contraction, Nodes *nodes, const Node *node,
     return fma;
 }
 
+static void keep_factors(Draft *draft, Nodes *nodes, const Node *node, Product *product) {
+    if (is_approximate_division(node)) {
+        add_division_factors(draft, nodes, node, product->factors);
+        return;
+    }
+    for (unsigned i = 0; i < 2; i++) {
+        Value factor = node->sources[i];
+        if (product->needs_copies)
+            factor = add_temporary(
+                draft, nodes, node_move(draft, draft_temporary(draft, value_class(draft, factor)), factor), node->op);
+        product->factors[i] = factor;
+    }
+}
+
 /* The `mul` stays, for whoever looks at its register. */
 static void rewrite(Contraction *contraction) {
     Draft *draft = contraction->draft;
@@ -174,15 +190,8 @@ static void rewrite(Contraction *contraction) {
     for (uint32_t index = 0; index < draft->nodes.count; index++) {
         Node node = draft->nodes.items[index];
         Product *product = is_candidate(&node) ? &contraction->products.items[next_product++] : NULL;
-        for (unsigned i = 0; product && product->is_fused && i < 2; i++) {
-            Value factor = node.sources[i];
-            product->factors[i] =
-                product->needs_copies
-                    ? add_temporary(draft, &nodes,
-                                    node_move(draft, draft_temporary(draft, value_class(draft, factor)), factor),
-                                    node.op)
-                    : factor;
-        }
+        if (product && product->is_fused)
+            keep_factors(draft, &nodes, &node, product);
         if (contraction->sums[index].chosen)
             node = fused_node(contraction, &nodes, &node, &contraction->sums[index]);
         VEC_PUSH(draft->scratch, nodes, node);
@@ -191,6 +200,9 @@ static void rewrite(Contraction *contraction) {
 }
 
 void contract(Draft *draft) {
+    if (draft->function->is_debug)
+        return;
+    multiply_by_constant_reciprocals(draft);
     bool has_candidate = false;
     VEC_EACH (node, draft->nodes)
         has_candidate |= is_candidate(node);

@@ -41,7 +41,8 @@ static uint64_t place_variables(Draft *draft, Space space, uint64_t top, const b
 static bool is_whole_access(const Op *op, const Operand *operand, const Variable *variable) {
     Action action = op->mnemonic->form->action;
     return (action == ACTION_LOAD || action == ACTION_STORE) && operand->is_address && !operand->value &&
-           !op->mnemonic->mods.vector && type_size(op->mnemonic->mods.types[0]) == variable->size;
+           !operand->is_indexed && !op->mnemonic->mods.vector &&
+           type_size(op->mnemonic->mods.types[0]) == variable->size;
 }
 
 /* A parameter of one or two words that is only ever loaded, stored and passed whole needs no memory. */

@@ -43,7 +43,8 @@ void translate_matrix_transfer(Translator *translator) {
     Address address = read_address(translator, &translator->op->operands[loads], &space);
     /* A generic address must be of shared memory. */
     uint64_t offset = address.offset - (space == SPACE_GENERIC ? space_tag(SPACE_SHARED) : 0);
-    RowsPlan plan = {loads ? code->load_rows : code->store_rows, offset, op.count, op.is_transposed};
+    WarpFunction *load = translator->mods.types[1] == TYPE_S4 ? code->load_nibbles : code->load_rows;
+    RowsPlan plan = {loads ? load : code->store_rows, offset, op.count, op.is_transposed};
     Node node = warp_node(translator, &plan, sizeof plan, loads ? op.count : 0, loads ? 1 : 1 + op.count);
     node.space = space == SPACE_GENERIC ? SPACE_SHARED : space;
     node.sources[WARP_OPERANDS] = address.base;

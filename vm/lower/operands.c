@@ -53,6 +53,28 @@ Address variable_address(Translator *translator, uint32_t index) {
     return (Address){draft_constant(draft, CLASS_64, address)};
 }
 
+static Value read_index(Translator *translator, uint32_t reg) {
+    Type type = translator->draft->function->registers.items[reg].type;
+    if (type_bits(type) == 64)
+        return reg + 1;
+    return add_integer(translator, type_bits(type) == 16 ? INTEGER_WIDEN_S16 : INTEGER_WIDEN_S32, CLASS_64, reg + 1,
+                       NO_VALUE);
+}
+
+Address element_address(Translator *translator, const Operand *operand) {
+    Draft *draft = translator->draft;
+    Address address = variable_address(translator, operand->index);
+    if (!operand->is_indexed)
+        return (Address){address.base, address.offset + operand->value};
+    uint64_t size = variable_element_size(&draft->module->variables.items[operand->index]);
+    Value distance = add_integer(translator, INTEGER_MUL_64, CLASS_64, read_index(translator, operand->element.reg),
+                                 draft_constant(draft, CLASS_64, size));
+    if (value_class(draft, address.base) == CLASS_32)
+        address.base = add_integer(translator, INTEGER_WIDEN_U32, CLASS_64, address.base, NO_VALUE);
+    return (Address){add_integer(translator, INTEGER_ADD_64, CLASS_64, address.base, distance),
+                     address.offset + (uint64_t)operand->element.offset * size};
+}
+
 Value variable_value(const Draft *draft, const Operand *operand) {
     const Function *function = draft->function;
     bool is_own = operand->kind == OPERAND_VARIABLE && operand->index >= function->first_variable &&
@@ -62,9 +84,9 @@ Value variable_value(const Draft *draft, const Operand *operand) {
 
 static Value read_address_of(Translator *translator, const Operand *operand) {
     Draft *draft = translator->draft;
-    Address address = variable_address(translator, operand->index);
+    Address address = element_address(translator, operand);
     const ValueInfo *base = value_info(draft, address.base);
-    uint64_t offset = address.offset + operand->value;
+    uint64_t offset = address.offset;
     if (base->is_constant && address.base != draft->frame_base)
         return draft_constant(draft, CLASS_64, base->constant + offset);
     return add_integer(translator, INTEGER_ADD_64, CLASS_64, address.base, draft_constant(draft, CLASS_64, offset));
@@ -81,6 +103,8 @@ static Value read_special(Translator *translator, const Operand *operand) {
 #undef X
     };
     Draft *draft = translator->draft;
+    if (operand->index >= SPECIAL_PERCTAMEMORYOFFSET)
+        translator->lacking = "ptxvm does not support the memory that .minperctamemory gives a block";
     Node node = node_new(draft, IR_SPECIAL, 1, 0);
     node.meaning.special.which = (Special)operand->index;
     node.meaning.special.element = (uint8_t)operand->value;
@@ -96,10 +120,20 @@ static Value read_special(Translator *translator, const Operand *operand) {
                                               draft_constant(draft, CLASS_32, 0)));
 }
 
+static Value read_register(Translator *translator, const Operand *operand) {
+    Draft *draft = translator->draft;
+    Value reg = operand->index + 1;
+    if (!operand->value || operand->is_address || operand->selector_kind)
+        return reg;
+    Class class = value_class(draft, reg);
+    return add_integer(translator, class == CLASS_64 ? INTEGER_ADD_64 : INTEGER_ADD_32, class, reg,
+                       draft_constant(draft, class, operand->value));
+}
+
 static Value read_in_own_class(Translator *translator, const Operand *operand, Class wanted) {
     Draft *draft = translator->draft;
     switch (operand->kind) {
-    case OPERAND_REGISTER: return operand->index + 1;
+    case OPERAND_REGISTER: return read_register(translator, operand);
     case OPERAND_IMMEDIATE: return draft_constant(draft, wanted, operand->value);
     case OPERAND_SPECIAL: return read_special(translator, operand);
     case OPERAND_VARIABLE: return read_address_of(translator, operand);
@@ -134,7 +168,8 @@ static bool names_register(const Operand *operand, uint32_t index) {
     for (uint32_t i = 0; operand->kind == OPERAND_VECTOR && i < operand->count; i++)
         if (names_register(&operand->items[i], index))
             return true;
-    return operand->kind == OPERAND_REGISTER && operand->index == index;
+    return operand->is_indexed ? operand->element.reg == index
+                               : operand->kind == OPERAND_REGISTER && operand->index == index;
 }
 
 bool op_names_register(const Op *op, uint32_t index, bool as_written) {

@@ -51,6 +51,8 @@ bool op_names_register(const Op *op, uint32_t index, bool as_written);
 void commit_destinations(Translator *translator);
 /* In the variable's own state space. */
 Address variable_address(Translator *translator, uint32_t index);
+/* Of an OPERAND_VARIABLE, with its offset or its index. */
+Address element_address(Translator *translator, const Operand *operand);
 /* The value that stands for a parameter, or NO_VALUE. */
 Value variable_value(const Draft *draft, const Operand *operand);
 

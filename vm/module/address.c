@@ -41,39 +41,6 @@ static bool check_parameter_access(Checker *checker, const Node *name, const Sym
     return false;
 }
 
-/* The offset in bytes that a name, an offset or an element adds to its variable. */
-static bool read_offset(Checker *checker, const Node *node, const Symbol *variable, uint64_t *offset) {
-    *offset = node->value;
-    if (node->kind != NODE_ELEMENT)
-        return true;
-    const Node *index = node + 1;
-    if (!checker->module->variables.items[variable->index].is_array) {
-        ERROR(checker, node->span, "%s is not an array", node->name->text);
-        return false;
-    }
-    if (node_is_integer(index)) {
-        *offset = index->value * type_size(variable->type) * (variable->vector ? variable->vector : 1);
-        return true;
-    }
-    const Symbol *symbol = index->name ? scope_resolve(checker, index, "register") : NULL;
-    if (symbol && symbol->kind == SYMBOL_REGISTER) {
-        instruction_lacks_support(checker, index->span, "a register as the index of an array");
-        return true;
-    }
-    if (symbol || !index->name)
-        operand_reject(checker, index, "an integer index", NULL);
-    return false;
-}
-
-static Operand read_variable_base(Checker *checker, const Node *node, const Symbol *symbol, Space space) {
-    const Variable *variable = &checker->module->variables.items[symbol->index];
-    Operand operand = {.kind = OPERAND_VARIABLE, .type = TYPE_U64, .index = symbol->index};
-    bool is_sound = check_space(checker, node, variable, space) &&
-                    (variable->space != SPACE_PARAM || check_parameter_access(checker, node, symbol)) &&
-                    read_offset(checker, node, symbol, &operand.value);
-    return is_sound ? operand : FAULTY;
-}
-
 static Operand read_register_base(Checker *checker, const Node *node, const Symbol *symbol, Space space) {
     unsigned bits = type_bits(symbol->type);
     bool needs_64_bits = checks_spaces(checker) && (space == SPACE_GLOBAL || space == SPACE_GENERIC);
@@ -82,6 +49,46 @@ static Operand read_register_base(Checker *checker, const Node *node, const Symb
     Operand operand = operand_read_scalar(checker, &name, (Want){type, 0});
     operand.value = node->value;
     return operand;
+}
+
+static bool read_register_index(Checker *checker, const Node *index, Operand *operand) {
+    const Symbol *symbol = index->name && !index->sign ? scope_resolve(checker, index, "register") : NULL;
+    if (!symbol || symbol->kind != SYMBOL_REGISTER || (int64_t)index->value != (int32_t)index->value) {
+        if (symbol || !index->name || index->sign)
+            operand_reject(checker, index, "an integer index", NULL);
+        return false;
+    }
+    Operand reg = read_register_base(checker, index, symbol, SPACE_LOCAL);
+    operand->is_indexed = true;
+    operand->element.reg = reg.index;
+    operand->element.offset = (int32_t)index->value;
+    return reg.kind == OPERAND_REGISTER;
+}
+
+/* Gives an operand what an offset or an element adds to its variable. */
+static bool read_offset(Checker *checker, const Node *node, Operand *operand) {
+    const Variable *variable = &checker->module->variables.items[operand->index];
+    operand->value = node->value;
+    if (node->kind != NODE_ELEMENT)
+        return true;
+    const Node *index = node + 1;
+    if (!variable->is_array) {
+        ERROR(checker, node->span, "%s is not an array", node->name->text);
+        return false;
+    }
+    if (!node_is_integer(index))
+        return read_register_index(checker, index, operand);
+    operand->value = index->value * variable_element_size(variable);
+    return true;
+}
+
+static Operand read_variable_base(Checker *checker, const Node *node, const Symbol *symbol, Space space) {
+    const Variable *variable = &checker->module->variables.items[symbol->index];
+    Operand operand = {.kind = OPERAND_VARIABLE, .type = TYPE_U64, .index = symbol->index};
+    bool is_sound = check_space(checker, node, variable, space) &&
+                    (variable->space != SPACE_PARAM || check_parameter_access(checker, node, symbol)) &&
+                    read_offset(checker, node, &operand);
+    return is_sound ? operand : FAULTY;
 }
 
 static Operand read_base(Checker *checker, const Node *node, Space space) {
@@ -135,5 +142,5 @@ Operand address_take(Checker *checker, const Node *node, const Symbol *symbol, T
     }
     if (is_cvta && !check_space(checker, node, variable, checker->op->mnemonic->mods.space))
         return FAULTY;
-    return read_offset(checker, node, symbol, &operand.value) ? operand : FAULTY;
+    return read_offset(checker, node, &operand) ? operand : FAULTY;
 }

@@ -31,6 +31,7 @@ typedef struct Checker {
     enum { EXPECT_VERSION, EXPECT_TARGET, EXPECT_ADDRESS_SIZE, PAST_HEADER } stage;
     Gate level; /* what the header declares; the highest possible where it is faulty */
     char target_suffix;
+    bool is_debug;
     const char *target_name;
 
     VEC(NameScope) scopes; /* the module's comes first */

@@ -164,6 +164,7 @@ static Function *declare_function(Checker *checker, Name *name, Function *head, 
 
 static void read_contents(Checker *checker, Function *function, const Prototype *prototype, const Node *body) {
     checker->function = function;
+    function->is_debug = checker->is_debug;
     function->first_variable = checker->module->variables.count;
     scope_open(checker, 0, body ? (uint32_t)body->value : 0);
     function->results = declare_parameters(checker, prototype->results, PASSING_RESULT);

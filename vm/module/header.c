@@ -68,9 +68,11 @@ static void read_target_word(Checker *checker, const Node *word, bool is_first) 
             checker->level.version = UINT8_MAX;
         checker->module->target = checker->level.target = target->gate.target;
         checker->target_name = name;
+        checker->is_debug = false;
         checker->target_suffix = name[strlen(name) - 1] > '9' ? name[strlen(name) - 1] : '\0';
         return;
     }
+    checker->is_debug |= strcmp(name, "debug") == 0;
     Suggestion suggestion = suggestion_for(name);
     for (size_t i = 0; i < COUNT_OF(TARGET_OPTIONS); i++) {
         if (strcmp(name, TARGET_OPTIONS[i]) != 0)

@@ -25,7 +25,7 @@ bool mnemonic_has(const Mnemonic *mnemonic, const char *word);
 typedef enum __attribute__((packed)) OperandKind {
     OPERAND_ABSENT,    /* an optional operand that was left out */
     OPERAND_SINK,      /* `_` */
-    OPERAND_REGISTER,  /* Function.registers[index] */
+    OPERAND_REGISTER,  /* Function.registers[index], plus `value` */
     OPERAND_IMMEDIATE, /* `value`, already converted to `type`; for a predicate, 0 or 1 */
     OPERAND_SPECIAL,   /* the Special in `index`; `value` is which element of it */
     OPERAND_VARIABLE,  /* the address of Module.variables[index] in its own state space, plus `value` */
@@ -35,11 +35,12 @@ typedef enum __attribute__((packed)) OperandKind {
 } OperandKind;
 
 /* An address, `[base+offset]`, is its base (register, variable or immediate) with `is_address` and the offset added
- * into `value`. The elements of an array, `a[3]`, are turned into that form. */
+ * into `value`. A constant element of an array, `a[3]`, is turned into that form. */
 typedef struct Operand {
     OperandKind kind;
     Type type; /* what the instruction reads or writes here, which may be narrower than a register */
     bool is_written : 1, is_address : 1;
+    bool is_indexed : 1;   /* a variable's `a[%r+1]`: `element` stands in place of `value` */
     bool negated : 1;      /* `!p`, or `-a` in a video instruction */
     uint8_t selector_kind; /* a video selector: 0, or 'b' or 'h' with its digits as a decimal string in `selector` */
     union {
@@ -47,6 +48,10 @@ typedef struct Operand {
     };
     union {
         uint64_t value;
+        struct {
+            uint32_t reg;
+            int32_t offset;
+        } element;
         char selector[8];
         const struct Operand *items;
     };
@@ -97,6 +102,7 @@ typedef struct Variable {
     Type type;
     Linkage linkage;
     bool is_array, is_managed;
+    uint8_t vector;            /* the 4 of `.v4`, or 0 */
     uint32_t function;         /* the one that declares it, or NO_INDEX at module scope */
     uint32_t first_op, end_op; /* the scope that declares it, within that function */
     uint32_t align;
@@ -106,6 +112,10 @@ typedef struct Variable {
     VEC(Relocation) relocations;
 } Variable;
 
+static inline uint64_t variable_element_size(const Variable *variable) {
+    return (uint64_t)type_size(variable->type) * (variable->vector ? variable->vector : 1);
+}
+
 typedef VEC(Operand) Parameters;
 
 /* A function that is declared and then defined is one Function. */
@@ -114,6 +124,7 @@ typedef struct Function {
     Span span, closing_brace;
     Linkage linkage;
     bool is_kernel, has_body;
+    bool is_debug;                  /* its `.target` says `debug`, so the GPU's assembler would not optimise it */
     Parameters results, parameters; /* OPERAND_VARIABLE for `.param`; a register or a vector of them for `.reg` */
     VEC(Register) registers;
     VEC(Op) ops;

@@ -203,8 +203,12 @@ static Operand read_named(Checker *checker, const Node *node, Want want) {
         if (node->kind == NODE_ELEMENT || want.flags & (TAKES_WRITTEN | TAKES_IMM) || binding->base != binding ||
             symbol->vector || !register_suits(symbol->type, want.type, want.flags & TAKES_WIDER))
             return reject_for_register(checker, node, want, NULL);
-        instruction_lacks_support(checker, node->span, "a register plus a constant outside brackets");
-        return operand_of_register(checker, symbol, (Span){node->span.offset, node->name->length}, want.type);
+        Operand sum = operand_of_register(checker, symbol, (Span){node->span.offset, node->name->length}, want.type);
+        if (sum.kind == OPERAND_REGISTER && !type_is_float(want.type) && want.type != TYPE_PRED)
+            sum.value = node->value;
+        else
+            instruction_lacks_support(checker, node->span, "a constant added to a register of this type");
+        return sum;
     }
     bool has_address = symbol->kind == SYMBOL_VARIABLE || symbol->kind == SYMBOL_FUNCTION;
     if (has_address && want.flags & TAKES_SYMBOL && binding->base == binding)

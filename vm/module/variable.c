@@ -30,6 +30,7 @@ static Variable make_variable(Checker *checker, const Declared *declared) {
         .type = declared->type,
         .linkage = declared->linkage,
         .is_array = declared->dimension_count > 0,
+        .vector = declared->vector,
         .is_managed = declared->is_managed,
         .function = checker->function ? (uint32_t)(checker->function - checker->module->functions.items) : NO_INDEX,
         .first_op = scope->first_op,

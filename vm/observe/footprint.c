@@ -77,8 +77,15 @@ static uint64_t operand_value(const Frame *frame, const Operand *operand, unsign
         return operand->value;
     SlotRef slot = frame->code->registers[operand->index];
     uint64_t value = register_get(frame->registers, slot, lane);
-    value = (type_bits(operand->type) == 16 ? (uint16_t)value : value) + (operand->is_address ? operand->value : 0);
+    value = (type_bits(operand->type) == 16 ? (uint16_t)value : value) + operand->value;
     return slot.class == CLASS_32 ? (uint32_t)value : value;
+}
+
+static uint64_t element_offset(const Frame *frame, const Variable *array, const Operand *operand, unsigned lane) {
+    unsigned bits = type_bits(frame->code->function->registers.items[operand->element.reg].type);
+    uint64_t index = register_get(frame->registers, frame->code->registers[operand->element.reg], lane);
+    index = type_extend(bits == 64 ? TYPE_S64 : bits == 32 ? TYPE_S32 : TYPE_S16, index);
+    return (index + (uint64_t)operand->element.offset) * variable_element_size(array);
 }
 
 Extent touch_extent(const Grid *grid, const Frame *frame, const Touch *touch, unsigned lane) {
@@ -86,7 +93,10 @@ Extent touch_extent(const Grid *grid, const Frame *frame, const Touch *touch, un
     Extent extent = {touch->space, operand_value(frame, address, lane),
                      touch->count ? operand_value(frame, touch->count, lane) : touch->size};
     if (address->kind == OPERAND_VARIABLE) {
-        extent.space = grid->kernel->program->module->variables.items[address->index].space;
+        const Variable *variable = &grid->kernel->program->module->variables.items[address->index];
+        extent.space = variable->space;
+        if (address->is_indexed)
+            extent.address = element_offset(frame, variable, address, lane);
         extent.address += variable_place(grid, frame, address->index);
     }
     address_resolve(&extent.space, &extent.address);

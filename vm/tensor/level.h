@@ -22,7 +22,7 @@ void LEVELED(product_run)(const Product *product, const Factors *factors);
 WarpFunction LEVELED(wgmma_run);
 
 /* rows.c */
-WarpFunction LEVELED(rows_load), LEVELED(rows_store), LEVELED(rows_transpose);
+WarpFunction LEVELED(rows_load), LEVELED(rows_load_nibbles), LEVELED(rows_store), LEVELED(rows_transpose);
 /* As 8 by 8 elements of 16 bits. The two may be the same. */
 void LEVELED(tile_transpose)(void *to, const void *from);
 

@@ -97,7 +97,7 @@ typedef struct FragmentPlan {
 
 /* The functions that are compiled for each CPU level, and the rest. */
 typedef struct TensorCode {
-    WarpFunction *mma, *wgmma, *load_rows, *store_rows, *transpose;
+    WarpFunction *mma, *wgmma, *load_rows, *load_nibbles, *store_rows, *transpose;
 } TensorCode;
 
 WarpFunction fragment_load, fragment_store, quarters_multiply;

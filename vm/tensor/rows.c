@@ -36,6 +36,22 @@ bool LEVELED(rows_load)(const WarpCall *call) {
     return true;
 }
 
+/* A row is sixteen signed nibbles, and each becomes a byte. */
+bool LEVELED(rows_load_nibbles)(const WarpCall *call) {
+    const RowsPlan *plan = call->plan;
+    const WarpAddresses addresses = warp_addresses(call, plan->offset);
+    const Mover mover = mover_new(call, 0, sizeof(uint64_t), false);
+    for (unsigned lane = 0; lane < plan->count * TILE_ROWS; lane++) {
+        int8_t *row = (int8_t *)call->dests[lane / TILE_ROWS] + lane % TILE_ROWS * TILE_ROW_BYTES;
+        uint64_t nibbles = 0;
+        if (!mover_read(&mover, lane, warp_address(&addresses, lane, 0), &nibbles))
+            return false;
+        for (unsigned i = 0; i < TILE_ROW_BYTES; i++)
+            row[i] = (int8_t)((int)((nibbles >> 4 * i & 15) ^ 8) - 8);
+    }
+    return true;
+}
+
 bool LEVELED(rows_store)(const WarpCall *call) {
     const RowsPlan *plan = call->plan;
     const WarpAddresses addresses = warp_addresses(call, plan->offset);
