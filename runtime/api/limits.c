@@ -35,6 +35,14 @@ uint64_t ptxvm_device_limit(ptxvm_device *device, ptxvm_limit limit) {
     return (unsigned)limit < LIMIT_COUNT ? device->machine.limits[limit] : 0;
 }
 
+void ptxvm_device_clear_heap(ptxvm_device *device) {
+    Memory *memory = &device->machine.memory;
+    Allocation found;
+    for (uint64_t at = HEAP_BASE; memory_next(memory, at, &found); at = found.region.base + found.region.size + 1)
+        if (found.origin == ORIGIN_HEAP && found.device == memory->device)
+            memory_free(memory, found.region.base, ORIGIN_HEAP);
+}
+
 ptxvm_error *ptxvm_function_occupancy(const ptxvm_function *kernel, uint32_t block_threads, uint64_t shared_size,
                                       uint32_t *blocks) {
     uint32_t declared = 0;

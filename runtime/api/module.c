@@ -112,7 +112,7 @@ static ptxvm_error *fill_module(ptxvm_module *module, const char *name, const ch
     if (module->checked->diags.error_count)
         return error_of_module(module->checked);
     module->program = program_load(&module->device->machine, module->checked, placement);
-    if (!module->program && placement)
+    if (!module->program && placement && !placement->original)
         return error_new(PTXVM_INVALID_ARGUMENT, "the capture is damaged: its memory does not fit the variables of %s",
                          name);
     if (!module->program)
@@ -131,6 +131,12 @@ static void free_module(ptxvm_module *module) {
 ptxvm_error *ptxvm_module_load(ptxvm_device *device, const char *name, const char *text, size_t size,
                                ptxvm_module **module) {
     return module_load(device, name, text, size, NULL, module);
+}
+
+ptxvm_error *ptxvm_module_load_copy(ptxvm_device *device, const ptxvm_module *original, ptxvm_module **module) {
+    const Source *source = &original->checked->source;
+    return module_load(device, source->name, source->text, source->size, &(Placement){.original = original->program},
+                       module);
 }
 
 ptxvm_error *module_load(ptxvm_device *device, const char *name, const char *text, size_t size,

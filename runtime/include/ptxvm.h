@@ -135,6 +135,8 @@ typedef enum ptxvm_limit {
 
 PTXVM_API ptxvm_error *ptxvm_device_set_limit(ptxvm_device *device, ptxvm_limit limit, uint64_t bytes);
 PTXVM_API uint64_t ptxvm_device_limit(ptxvm_device *device, ptxvm_limit limit);
+/* Frees all that its kernels have from malloc(). None may be running. */
+PTXVM_API void ptxvm_device_clear_heap(ptxvm_device *device);
 
 /* ---- Memory ---- */
 
@@ -220,6 +222,10 @@ typedef struct ptxvm_variable {
 /* `name` is the file name that messages give. The text is copied. */
 PTXVM_API ptxvm_error *ptxvm_module_load(ptxvm_device *device, const char *name, const char *text, size_t size,
                                          ptxvm_module **module);
+/* Loads the same text again, with new variables but for the managed ones, which stay the original's. That must be on
+ * the same device or one beside it, and must outlive the copy. */
+PTXVM_API ptxvm_error *ptxvm_module_load_copy(ptxvm_device *device, const ptxvm_module *original,
+                                              ptxvm_module **module);
 /* No launch of the module's kernels may be under way. */
 PTXVM_API void ptxvm_module_unload(ptxvm_module *module);
 

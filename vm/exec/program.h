@@ -13,8 +13,9 @@ typedef struct Program {
     Machine *machine;
     const Module *module;
     uint32_t serial;
-    uint64_t *addresses; /* of each global or constant variable, in its own space; 0 if nothing defines it */
-    Region constants;    /* the allocation that holds the constant variables */
+    uint64_t *addresses;            /* of each global or constant variable, in its own space; 0 if nothing defines it */
+    Region constants;               /* the allocation that holds the constant variables */
+    const struct Program *original; /* the owner of its managed variables, or NULL if it is that itself */
     pthread_mutex_t lock;
     Arena arena;                           /* guarded by `lock` */
     Kernel *_Atomic *kernels;              /* by function */

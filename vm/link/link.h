@@ -8,6 +8,8 @@ typedef struct Placement {
     uint32_t serial;
     uint64_t *addresses; /* of each global variable in order, and then of any constant memory */
     size_t count;
+    /* In place of the rest: a program of the same text, whose managed variables the new one shares. */
+    const Program *original;
 } Placement;
 
 /* NULL if there is no memory, on the host or the device. The module must outlive the program.

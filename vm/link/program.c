@@ -20,7 +20,14 @@ static Region adopt(const Program *program, Placement *placement, uint64_t size)
     return fits ? found.region : (Region){0};
 }
 
-static uint64_t place_global(Program *program, const Variable *variable) {
+static bool is_shared_with_original(const Program *program, uint32_t index) {
+    return program->original && program->module->variables.items[index].is_managed;
+}
+
+static uint64_t place_global(Program *program, uint32_t index) {
+    if (is_shared_with_original(program, index))
+        return program->original->addresses[index];
+    const Variable *variable = &program->module->variables.items[index];
     Allocation allocation = {.region.size = variable->size,
                              .origin = ORIGIN_MODULE,
                              .residence = variable->is_managed ? RESIDENCE_MANAGED : RESIDENCE_DEVICE};
@@ -36,7 +43,7 @@ static bool place_variables(Program *program, Placement *placement) {
         const Variable *variable = &module->variables.items[i];
         if (is_defined_in(variable, SPACE_GLOBAL)) {
             program->addresses[i] =
-                placement ? adopt(program, placement, variable->size).base : place_global(program, variable);
+                placement ? adopt(program, placement, variable->size).base : place_global(program, i);
             if (!program->addresses[i])
                 return false;
         }
@@ -71,6 +78,8 @@ static void initialise_variables(Program *program) {
     for (uint32_t i = 0; i < program->module->variables.count; i++) {
         const Variable *variable = &program->module->variables.items[i];
         uint64_t address = program_variable_address(program, i);
+        if (is_shared_with_original(program, i))
+            continue;
         if (address && variable->byte_count)
             memory_write(memory, address, variable->bytes, variable->byte_count);
         VEC_EACH (relocation, variable->relocations) {
@@ -84,8 +93,13 @@ Program *program_load(Machine *machine, const Module *module, const Placement *p
     Program *program = malloc(sizeof *program);
     if (!program)
         return NULL;
-    *program = (Program){machine, module, placement ? placement->serial : atomic_fetch_add(&machine->program_count, 1),
+    const Program *original = placement ? placement->original : NULL;
+    placement = original ? NULL : placement;
+    *program = (Program){machine,
+                         module,
+                         placement ? placement->serial : atomic_fetch_add(&machine->program_count, 1),
                          .addresses = calloc(module->variables.count + 1, sizeof *program->addresses),
+                         .original = original,
                          .kernels = calloc(module->functions.count + 1, sizeof *program->kernels)};
     pthread_mutex_init(&program->lock, NULL);
     Placement rest = placement ? *placement : (Placement){0};
@@ -113,7 +127,8 @@ Placement program_placement(const Program *program) {
 void program_unload(Program *program) {
     Memory *memory = &program->machine->memory;
     for (uint32_t i = 0; program->addresses && i < program->module->variables.count; i++)
-        if (program->addresses[i] && program->module->variables.items[i].space == SPACE_GLOBAL)
+        if (program->addresses[i] && program->module->variables.items[i].space == SPACE_GLOBAL &&
+            !is_shared_with_original(program, i))
             memory_free(memory, program->addresses[i], ORIGIN_MODULE);
     if (program->constants.base)
         memory_free(memory, program->constants.base, ORIGIN_MODULE);

@@ -51,5 +51,5 @@ void resource_destroy(Resource *resource);
 /* settings.c */
 bool context_flags_are_valid(unsigned flags);
 void context_default_settings(Context *context);
-/* For a device whose last context has gone. */
-void device_default_limits(Device *device);
+/* Empties the heap of a device whose last context has gone, and restores its limits. */
+void device_clear(Device *device);

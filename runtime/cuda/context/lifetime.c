@@ -35,7 +35,7 @@ static void context_end(Context *context) {
         resource_destroy(LIST_FIRST(&context->resources));
     resources_unlock();
     if (--live_counts[context->device->ordinal] == 0)
-        device_default_limits(context->device);
+        device_clear(context->device);
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {

@@ -23,7 +23,8 @@ void context_default_settings(Context *context) {
         context->limits[limit] = default_limits[limit];
 }
 
-void device_default_limits(Device *device) {
+void device_clear(Device *device) {
+    ptxvm_device_clear_heap(device->vm);
     for (ptxvm_limit limit = 0; limit <= PTXVM_LIMIT_HEAP; limit++)
         result_take(ptxvm_device_set_limit(device->vm, limit, default_limits[limit]));
 }

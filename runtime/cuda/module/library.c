@@ -76,8 +76,7 @@ static CUresult module_add(Library *library, Context *context, Module **module) 
         return module_create(context, library->original, library, module);
     }
     ptxvm_module *copy = NULL;
-    const ptxvm_text *text = ptxvm_module_text(library->original);
-    CUDA_TRY(result_explain(ptxvm_module_load(context->device->vm, text->name, text->text, text->size, &copy)));
+    CUDA_TRY(result_explain(ptxvm_module_load_copy(context->device->vm, library->original, &copy)));
     CUresult result = module_create(context, copy, library, module);
     if (result != CUDA_SUCCESS)
         ptxvm_module_unload(copy);
