@@ -22,12 +22,13 @@ api_lib = static_library('api',
   dependencies: vm_dep, pic: true)
 
 subdir('image')
+subdir('nested')
 subdir('capture')
 
 api_include = include_directories('include')
 # It stays loaded after dlclose, as its threads may still be running its code.
-ptxvm_lib = shared_library('ptxvm', link_whole: [api_lib, image_lib, capture_lib], dependencies: vm_dep, soversion: '0',
-  install: true, install_dir: lib_dir,
+ptxvm_lib = shared_library('ptxvm', link_whole: [api_lib, image_lib, nested_lib, capture_lib], dependencies: vm_dep,
+  soversion: '0', install: true, install_dir: lib_dir,
   link_args: '-Wl,-z,nodelete')
 ptxvm_dep = declare_dependency(link_with: ptxvm_lib, include_directories: api_include)
 install_subdir('include', install_dir: include_dir, strip_directory: true)

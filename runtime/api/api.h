@@ -4,6 +4,7 @@
 #include "runtime/include/ptxvm.h"
 #include "runtime/include/ptxvm_image.h"
 #include "vm/exec/program.h"
+#include "vm/observe/wordmap.h"
 #include "vm/sched/pool.h"
 
 struct ptxvm_options {
@@ -17,8 +18,9 @@ struct ptxvm_device {
     Pool *pool;
     ptxvm_options options;
     ptxvm_device_info info;
-    pthread_mutex_t lock; /* for the list */
+    pthread_mutex_t lock; /* for the next two */
     ptxvm_module *modules;
+    WordMap texts; /* where the device runtime has put each string, by its address in the host */
     _Atomic bool has_session;
 };
 

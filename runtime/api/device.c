@@ -1,6 +1,7 @@
 /* Devices. */
 #include "runtime/api/api.h"
 #include "runtime/include/ptxvm_memory.h"
+#include "runtime/nested/calls.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -34,6 +35,7 @@ ptxvm_error *ptxvm_device_create_beside(const ptxvm_options *options, ptxvm_devi
     Settings settings = made->options.settings;
     settings.threads = settings.threads ? settings.threads : usable_cores();
     machine_init(&made->machine, settings, pass_output, &made->options);
+    made->machine.runtime_service = runtime_service_named;
     pthread_mutex_init(&made->lock, NULL);
     bool has_joined = memory_join(&made->machine.memory, sibling ? &sibling->machine.memory : NULL);
     made->pool = has_joined ? pool_create(&made->machine) : NULL;
@@ -53,6 +55,7 @@ void ptxvm_device_destroy(ptxvm_device *device) {
         pool_destroy(device->pool);
     while (device->modules)
         ptxvm_module_unload(device->modules);
+    wordmap_clear(&device->texts);
     machine_destroy(&device->machine);
     pthread_mutex_destroy(&device->lock);
     free(device);

@@ -1,16 +1,20 @@
 #include "runtime/api/jobs.h"
 
+#include "runtime/nested/nest.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
 typedef struct LaunchJob {
     Job job;
     void *room; /* from malloc, which is quicker than aligned_alloc */
+    Nest *_Atomic nest;
     Launch launch;
     _Alignas(16) char parameters[];
 } LaunchJob;
 
 static void discard_launch(Job *job) {
+    nest_free(((LaunchJob *)job)->nest);
     launch_release(job->launch);
     free(((LaunchJob *)job)->room);
 }
@@ -27,6 +31,7 @@ ptxvm_error *launch_job_new(const ptxvm_launch *request, Job **job) {
     LaunchJob *made = (LaunchJob *)(room + -(uintptr_t)room % _Alignof(LaunchJob));
     made->job = (Job){JOB_LAUNCH, size, .launch = &made->launch, .discard = discard_launch};
     made->room = room;
+    atomic_init(&made->nest, NULL);
     made->launch = launch;
     if ((error = launch_bind(request, &made->launch, made->parameters))) {
         free(room);
@@ -34,6 +39,14 @@ ptxvm_error *launch_job_new(const ptxvm_launch *request, Job **job) {
     }
     *job = &made->job;
     return NULL;
+}
+
+Nest *launch_job_nest(Job *job) {
+    LaunchJob *own = (LaunchJob *)job;
+    Nest *none = NULL, *made = own->nest ? NULL : nest_new();
+    if (made && !atomic_compare_exchange_strong(&own->nest, &none, made))
+        nest_free(made);
+    return own->nest;
 }
 
 typedef struct TransferJob {

@@ -194,7 +194,7 @@ static void enter(Exec *exec, const Insn *insn, Path *path, Routine *routine) {
     if (binding)
         binding_run(exec, insn, binding, &path->lanes);
     else if (routine->service)
-        service_run(exec, insn, routine->service, &path->lanes);
+        service_run(exec, insn, routine, &path->lanes);
     if (binding || routine->service) {
         path->pc = exec->outcome ? insn : insn + 1;
         return;

@@ -82,7 +82,8 @@ typedef enum __attribute__((packed)) Service {
     SERVICE_VPRINTF,
     SERVICE_MALLOC,
     SERVICE_FREE,
-    SERVICE_ASSERTFAIL
+    SERVICE_ASSERTFAIL,
+    SERVICE_RUNTIME /* any function of CUDA's device runtime */
 } Service;
 
 typedef struct Call {

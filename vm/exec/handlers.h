@@ -40,4 +40,4 @@ void homes_write(Exec *exec, const Frame *frame, Homes homes, unsigned lane, con
 /* services.c */
 Service service_named(const char *name);
 /* Makes the call for some lanes of the running path. It may fault. */
-void service_run(Exec *exec, const Insn *insn, Service service, const Lanes *lanes);
+void service_run(Exec *exec, const Insn *insn, const struct Routine *routine, const Lanes *lanes);

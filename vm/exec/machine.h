@@ -52,6 +52,8 @@ typedef struct Machine {
     _Atomic uint32_t program_count;
     struct Subscriber *subscribers;       /* see vm/observe/events.h */
     _Atomic uint64_t limits[LIMIT_COUNT]; /* in bytes */
+    /* The device runtime's function of a name that has lost its prefix, or NULL. */
+    const struct ServiceInfo *(*runtime_service)(const char *name);
 } Machine;
 
 /* Seeds and lockstep imply the plain lowering; the settings are completed to say so. */

@@ -11,6 +11,7 @@ typedef struct Caller {
     Exec *exec;
     const Insn *insn;
     unsigned lane;
+    const struct ServiceInfo *service;
 } Caller;
 
 /* A string from a generic address, from malloc; NULL after a fault. */

@@ -183,6 +183,15 @@ void memory_destroy(Memory *memory) {
     }
 }
 
+uint32_t memory_device_count(Memory *memory) {
+    uint32_t count = MAX_DEVICES;
+    pthread_rwlock_rdlock(&memory->family->lock);
+    while (!memory->family->members[count - 1])
+        count--;
+    pthread_rwlock_unlock(&memory->family->lock);
+    return count;
+}
+
 void memory_freeze(Memory *memory) {
     pthread_rwlock_rdlock(&memory->family->lock);
 }

@@ -58,6 +58,8 @@ typedef struct Memory {
 void memory_init(Memory *memory, uint64_t size, uint64_t heap_size);
 /* Comes before any other use. With no `sibling`, it founds a family. False if that is full, or the host's memory is. */
 bool memory_join(Memory *memory, Memory *sibling);
+/* One more than the highest number of a device in the family. */
+uint32_t memory_device_count(Memory *memory);
 /* Frees what the device owns. */
 void memory_destroy(Memory *memory);
 

@@ -32,6 +32,7 @@ struct Pool {
     LIST_HEAD(, Queue) busy;              /* those with jobs */
     TAILQ_HEAD(ReadyQueues, Queue) ready; /* those whose head is ready or has begun; by rank, and then by last turn */
     _Atomic uint32_t ready_count;
+    _Atomic uint32_t nested_count; /* of jobs */
     uint32_t busy_count, calls_ready;
     uint32_t running, launches_begun;
     uint64_t picks, passed_over; /* the second is work done since the last pick that ignored rank */
@@ -75,7 +76,8 @@ void queue_abandon(Queue *queue);
 /* ready.c */
 void ready_add(Queue *queue);
 void ready_remove(Queue *queue);
-/* Puts it behind the others of its rank, which is the last of all while it only spins. */
+/* Puts it behind the others of its rank. That follows from its priority, and puts children before the host's work so
+ * that they do not pile up; but it is the last of all while the launch only spins. */
 void ready_rotate(Queue *queue);
 /* The queue that is to have this thread's next turn, or NULL. */
 Queue *ready_pick(Pool *pool, const Hand *hand);

@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+enum { MOST_NESTED_JOBS = 1 << 17 };
+
 void queue_init(Queue *queue, Pool *pool) {
     queue->pool = pool;
     queue->root = queue;
@@ -23,6 +25,7 @@ void queue_open_nested(Queue *queue, Job *parent) {
     queue_init(queue, parent->queue->pool);
     queue->root = parent->queue->root;
     queue->parent = parent;
+    LIST_INSERT_HEAD(&parent->nested, queue, nested_link);
     queue->pool->has_nested = true;
     queue->priority = queue->root->priority;
     pthread_mutex_unlock(&pools_lock);
@@ -75,6 +78,12 @@ static void job_end(Job *job, Queue **stirred) {
     queue->head = job->next;
     queue->bytes -= job->size;
     queue->pool->changes++;
+    if (job->is_nested)
+        queue->pool->nested_count--;
+    for (Queue *nested = LIST_FIRST(&job->nested), *next = NULL; nested; nested = next) {
+        next = LIST_NEXT(nested, nested_link);
+        queue_drop_reference(nested);
+    }
     job->discard(job);
     atomic_store_explicit(&queue->done, queue->head ? queue->head->ticket - 1 : queue->last_ticket,
                           memory_order_release);
@@ -133,9 +142,20 @@ static void settle(Queue *first) {
     }
 }
 
+static void count_nested(Pool *pool, Job *job) {
+    job->is_nested = true;
+    pool->nested_count++;
+}
+
+bool job_may_nest(const Job *parent) {
+    return parent->queue->pool->nested_count < MOST_NESTED_JOBS;
+}
+
 void queue_append(Queue *queue, Job *job) {
     bool was_empty = !queue->head;
     count_in(queue, job);
+    if (queue->parent)
+        count_nested(queue->pool, job);
     job->ticket = ++queue->last_ticket;
     *(was_empty ? &queue->head : &queue->last->next) = job;
     queue->last = job;
@@ -149,6 +169,7 @@ void queue_append(Queue *queue, Job *job) {
 
 void job_add_tail(Job *parent, Job *job) {
     pthread_mutex_lock(&pools_lock);
+    count_nested(parent->queue->pool, job);
     *(parent->tails ? &parent->last_tail->next : &parent->tails) = job;
     parent->last_tail = job;
     pthread_mutex_unlock(&pools_lock);

@@ -38,10 +38,12 @@ struct Job {
     JobState state;
     Queue *queue;
     Job *next;
-    uint64_t ticket;        /* its place in its queue, from 1. A tail job has that of the launch that it follows. */
-    uint64_t submission;    /* the same among all that the host has queued in the pool */
-    uint64_t children;      /* the jobs in its nested queues */
-    Job *tails, *last_tail; /* what is to follow it, before the rest of its queue */
+    uint64_t ticket;           /* its place in its queue, from 1. A tail job has that of the launch that it follows. */
+    uint64_t submission;       /* the same among all that the host has queued in the pool */
+    uint64_t children;         /* the jobs in its nested queues */
+    LIST_HEAD(, Queue) nested; /* those that are not released yet, and will be as it ends */
+    bool is_nested;            /* a kernel queued it */
+    Job *tails, *last_tail;    /* what is to follow it, before the rest of its queue */
 };
 
 struct Mark {
@@ -82,9 +84,9 @@ struct Queue {
     uint64_t last_ticket, bytes;
     _Atomic uint64_t done; /* every job up to this ticket */
     Queue *next_stirred;   /* or the next that is blocked on the same mark */
-    LIST_ENTRY(Queue) busy_link;
+    LIST_ENTRY(Queue) busy_link, nested_link;
     TAILQ_ENTRY(Queue) ready_link;
-    int64_t rank; /* its priority, unless it spins */
+    int64_t rank; /* see ready_rotate */
     Progress progress;
 };
 
@@ -97,6 +99,8 @@ void queue_release(Queue *queue);
 
 /* Takes a job that is zeros, but for its first paragraph. It may first wait for room in a queue of the host's. */
 void queue_submit(Queue *queue, Job *job);
+/* False while kernels have queued as much as the pool will hold. */
+bool job_may_nest(const Job *parent);
 /* Adds to what follows a running launch and all its other children. */
 void job_add_tail(Job *parent, Job *job);
 /* Opens a queue, and runs one launch in it to its end. `progress` may be NULL. */

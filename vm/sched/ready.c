@@ -8,6 +8,10 @@ enum {
     MOST_PASSED_OVER = 1 << 19, /* PTX instructions */
 };
 
+static int64_t rank_of(const Queue *queue) {
+    return 2 * (int64_t)queue->priority - (queue->parent != NULL);
+}
+
 static void insert(Queue *queue) {
     Pool *pool = queue->pool;
     Queue *before = TAILQ_LAST(&pool->ready, ReadyQueues);
@@ -26,7 +30,7 @@ static void count_ready(Pool *pool, int change) {
 void ready_add(Queue *queue) {
     queue->progress = (Progress){.last_pick = queue->pool->picks};
     STAILQ_INIT(&queue->progress.parked);
-    queue->rank = queue->priority;
+    queue->rank = rank_of(queue);
     insert(queue);
     count_ready(queue->pool, 1);
     queue->pool->calls_ready += queue->head->kind == JOB_CALL;
@@ -40,7 +44,7 @@ void ready_remove(Queue *queue) {
 
 void ready_rotate(Queue *queue) {
     TAILQ_REMOVE(&queue->pool->ready, queue, ready_link);
-    queue->rank = queue->progress.idle_turns > queue->progress.workers ? INT64_MAX : queue->priority;
+    queue->rank = queue->progress.idle_turns > queue->progress.workers ? INT64_MAX : rank_of(queue);
     insert(queue);
 }
 

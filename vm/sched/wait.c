@@ -80,7 +80,9 @@ void queue_submit(Queue *queue, Job *job) {
 
 void queue_release(Queue *queue) {
     pthread_mutex_lock(&pools_lock);
-    if (!queue->parent && queue->head && queue->pool->busy_count > MOST_BUSY_RELEASED && !queue_is_in_own_call(queue))
+    if (queue->parent)
+        LIST_REMOVE(queue, nested_link);
+    else if (queue->head && queue->pool->busy_count > MOST_BUSY_RELEASED && !queue_is_in_own_call(queue))
         wait_for(queue, queue->last_ticket);
     queue_drop_reference(queue);
     pthread_mutex_unlock(&pools_lock);

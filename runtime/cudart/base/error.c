@@ -1,5 +1,6 @@
 #include "runtime/cuda/abi/device.h"
 #include "runtime/cuda/text.h"
+#include "runtime/cudart/base/error_name.h"
 #include "runtime/cudart/base/runtime.h"
 
 static _Thread_local cudaError_t last_error;
@@ -29,14 +30,7 @@ cudaError_t cudaGetLastError(void) {
 }
 
 const char *cudaGetErrorName(cudaError_t error) {
-    switch (error) {
-    case cudaSuccess: return "cudaSuccess";
-#define X(name, code) \
-    case code: return "cudaError" #name;
-        CUDART_ERRORS(X)
-#undef X
-    default: return "unrecognized error code";
-    }
+    return runtime_error_name(error);
 }
 
 const char *cudaGetErrorString(cudaError_t error) {
