@@ -1,3 +1,4 @@
 cudart_sources += files(
   'function.c',
+  'launch.c',
 )
