@@ -8,6 +8,7 @@ endif
 subdir('front')
 subdir('lanes')
 subdir('vm')
+subdir('memory')
 subdir('streams')
 subdir('modules')
 subdir('cli')
