@@ -79,8 +79,14 @@ Test(driver, a_pageable_source_is_read_during_the_call) {
     CUdeviceptr rows = allocate(0, 8);
     _Atomic uint32_t *flag = hold_stream();
     char source[] = "ab-cd-ef-gh";
-    CUDA_MEMCPY2D copy = {.srcMemoryType = CU_MEMORYTYPE_HOST, .srcHost = source, .srcPitch = 3,
-                          .dstMemoryType = CU_MEMORYTYPE_DEVICE, .dstDevice = rows, .dstPitch = 2, .WidthInBytes = 2, .Height = 4};
+    CUDA_MEMCPY2D copy = {.srcMemoryType = CU_MEMORYTYPE_HOST,
+                          .srcHost = source,
+                          .srcPitch = 3,
+                          .dstMemoryType = CU_MEMORYTYPE_DEVICE,
+                          .dstDevice = rows,
+                          .dstPitch = 2,
+                          .WidthInBytes = 2,
+                          .Height = 4};
     OK(cuMemcpy2DAsync_v2(&copy, NULL));
     memset(source, 0, sizeof source);
     *flag = 1;
@@ -150,7 +156,8 @@ Test(driver, a_pool_has_its_own_access) {
     OK(cuMemAllocFromPoolAsync(&pooled, 4, pool, NULL));
     OK(cuPointerGetAttribute(&flags, CU_POINTER_ATTRIBUTE_ACCESS_FLAGS, pooled));
     cr_expect_eq(flags, 0);
-    OK(cuMemPoolSetAccess(pool, &(CUmemAccessDesc){{CU_MEM_LOCATION_TYPE_DEVICE, 0}, CU_MEM_ACCESS_FLAGS_PROT_READWRITE}, 1));
+    OK(cuMemPoolSetAccess(pool,
+                          &(CUmemAccessDesc){{CU_MEM_LOCATION_TYPE_DEVICE, 0}, CU_MEM_ACCESS_FLAGS_PROT_READWRITE}, 1));
     OK(run_copy(0, pooled, pooled));
     OK(cuCtxDestroy_v2(contexts[1]));
     cr_expect_eq(word_at(pooled), 1);
@@ -201,7 +208,7 @@ Test(driver, mappings_share_their_bytes_and_need_access) {
 Test(driver, a_batch_is_checked_before_any_of_it_runs) {
     CUstream stream = NULL;
     OK(cuStreamCreate(&stream, 0));
-    CUdeviceptr memory = allocate(0, 8), to[] = {memory, memory + 5}, from[] = {(uintptr_t)"abcd", (uintptr_t)"efgh"};
+    CUdeviceptr memory = allocate(0, 8), to[] = {memory, memory + 5}, from[] = {(uintptr_t) "abcd", (uintptr_t) "efgh"};
     CUmemcpyAttributes how = {CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL};
     size_t sizes[] = {4, 4}, failed = 0;
     cr_expect_eq(cuMemcpyBatchAsync(to, from, sizes, 2, &how, &(size_t){0}, 1, &failed, stream), 1);
@@ -212,7 +219,8 @@ Test(driver, a_batch_is_checked_before_any_of_it_runs) {
     char text[8] = "...";
     CUDA_MEMCPY3D_BATCH_OP corners = {{CU_MEMCPY_OPERAND_TYPE_POINTER, .op.ptr = {memory + 1, 2, 2}},
                                       {CU_MEMCPY_OPERAND_TYPE_POINTER, .op.ptr = {(uintptr_t)text}},
-                                      {1, 2, 2}, CU_MEMCPY_SRC_ACCESS_ORDER_STREAM};
+                                      {1, 2, 2},
+                                      CU_MEMCPY_SRC_ACCESS_ORDER_STREAM};
     OK(cuMemcpy3DBatchAsync_v2(1, &corners, 0, stream));
     OK(cuStreamSynchronize(stream));
     cr_expect_str_eq(text, "bdfh");
@@ -223,9 +231,9 @@ static void *churn(void *context) {
     for (uint32_t i = 0; i < 200 && !result; i++) {
         CUdeviceptr plain = 0, pooled = 0;
         uint32_t back = 0;
-        result = cuMemAlloc_v2(&plain, 4) || cuMemAllocAsync(&pooled, 4, NULL) || cuMemcpyHtoDAsync_v2(plain, &i, 4, NULL) ||
-                 cuMemcpy(pooled, plain, 4) || cuMemcpyDtoH_v2(&back, pooled, 4) || back != i ||
-                 cuMemFreeAsync(pooled, NULL) || cuMemFree_v2(plain);
+        result = cuMemAlloc_v2(&plain, 4) || cuMemAllocAsync(&pooled, 4, NULL) ||
+                 cuMemcpyHtoDAsync_v2(plain, &i, 4, NULL) || cuMemcpy(pooled, plain, 4) ||
+                 cuMemcpyDtoH_v2(&back, pooled, 4) || back != i || cuMemFreeAsync(pooled, NULL) || cuMemFree_v2(plain);
     }
     return result ? context : NULL;
 }

@@ -1,5 +1,5 @@
-/* kernels.h: each takes two pointers. `copy` does *to = *from + 1, `wait` spins until *from is not 0 and then copies it,
- * and `pair` stores 7 and 8. */
+/* kernels.h: each takes two pointers. `copy` does *to = *from + 1, `wait` spins until *from is not 0 and then copies
+ * it, and `pair` stores 7 and 8. */
 #pragma once
 
 static const char KERNELS[] =

@@ -43,7 +43,10 @@ static uint32_t word_at(ptxvm_address address) {
 }
 
 static ptxvm_launch launch_of(const ptxvm_module *module, const char *name, const ptxvm_address arguments[2]) {
-    return (ptxvm_launch){sizeof(ptxvm_launch), ptxvm_module_find_function(module, name), {1, 1, 1}, {1, 1, 1},
+    return (ptxvm_launch){sizeof(ptxvm_launch),
+                          ptxvm_module_find_function(module, name),
+                          {1, 1, 1},
+                          {1, 1, 1},
                           .packed_arguments = arguments};
 }
 

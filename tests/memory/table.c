@@ -49,7 +49,8 @@ Test(table, agrees_with_a_map_of_every_byte) {
 Test(table, lists_very_many_in_order_and_gives_all_back) {
     ptxvm_device *device = device_with("");
     for (uintptr_t i = 0; i < MANY; i++)
-        must(ptxvm_memory_create(device, &(ptxvm_allocation){sizeof(ptxvm_allocation), .byte_count = i % 3, .user = (void *)i}));
+        must(ptxvm_memory_create(
+            device, &(ptxvm_allocation){sizeof(ptxvm_allocation), .byte_count = i % 3, .user = (void *)i}));
     cr_expect_eq(ptxvm_device_describe(device)->memory_used, 16 * MANY);
     uintptr_t count = 0;
     for (ptxvm_allocation each = {sizeof each}; ptxvm_memory_next(device, each.address, &each); count++) {

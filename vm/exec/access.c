@@ -68,10 +68,11 @@ static Neighbour find_neighbour(Exec *exec, Space space, uint64_t address) {
     }
 }
 
-/* Where Linux puts a program, its heap, its libraries and its stacks; or else, anything that is mapped. */
+/* Where Linux puts a program, its heap, its libraries and its stacks; or anything mapped as low as a program of fixed
+ * address is. */
 static bool looks_like_hosts(uint64_t address) {
-    if (address >= UINT64_C(0x550000000000) && address < UINT64_C(0x800000000000))
-        return true;
+    if (address >= GLOBAL_BASE)
+        return address >= UINT64_C(0x550000000000) && address < ADDRESS_END;
     return msync((void *)(uintptr_t)(address & -(uint64_t)getpagesize()), 1, MS_ASYNC) == 0;
 }
 

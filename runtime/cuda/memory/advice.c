@@ -96,6 +96,8 @@ static CUresult place_of(CUmemLocation location, uint32_t *place) {
 static CUresult set_place(CUdeviceptr address, size_t size, Hint hint, CUmemLocation location) {
     uint32_t place = 0;
     CUDA_TRY(place_of(location, &place));
+    if (hint == HINT_PREFERRED && location.type != CU_MEM_LOCATION_TYPE_DEVICE)
+        place = CU_MEM_LOCATION_TYPE_HOST; /* as on a host with one node */
     return set_hint(address, size, hint, UINT32_MAX, place);
 }
 
@@ -105,8 +107,7 @@ static CUresult set_accessor(CUdeviceptr address, size_t size, CUmemLocation loc
     return set_hint(address, size, HINT_ACCESSORS, bit, accesses ? bit : 0);
 }
 
-CUresult cuMemAdvise_v2(CUdeviceptr address, size_t size, CUmem_advise advice, CUmemLocation location) {
-    CUDA_TRY(context_check());
+static CUresult advise(CUdeviceptr address, size_t size, CUmem_advise advice, CUmemLocation location) {
     switch (advice) {
     case CU_MEM_ADVISE_SET_READ_MOSTLY: return set_hint(address, size, HINT_READ_MOSTLY, 1, 1);
     case CU_MEM_ADVISE_UNSET_READ_MOSTLY: return set_hint(address, size, HINT_READ_MOSTLY, 1, 0);
@@ -118,12 +119,21 @@ CUresult cuMemAdvise_v2(CUdeviceptr address, size_t size, CUmem_advise advice, C
     return CUDA_ERROR_INVALID_VALUE;
 }
 
+CUresult cuMemAdvise_v2(CUdeviceptr address, size_t size, CUmem_advise advice, CUmemLocation location) {
+    CUDA_TRY(context_check());
+    if (location.type == CU_MEM_LOCATION_TYPE_NONE || location.type > CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT)
+        return CUDA_ERROR_INVALID_VALUE;
+    CUresult result = advise(address, size, advice, location);
+    return result == CUDA_ERROR_INVALID_DEVICE ? CUDA_ERROR_INVALID_VALUE : result;
+}
+
 static CUmemLocation location_of(CUdevice device) {
     return (CUmemLocation){device == CU_DEVICE_CPU ? CU_MEM_LOCATION_TYPE_HOST : CU_MEM_LOCATION_TYPE_DEVICE, device};
 }
 
 CUresult cuMemAdvise(CUdeviceptr address, size_t size, CUmem_advise advice, CUdevice device) {
-    return cuMemAdvise_v2(address, size, advice, location_of(device));
+    CUDA_TRY(context_check());
+    return advise(address, size, advice, location_of(device));
 }
 
 CUresult cuMemPrefetchAsync_v2(CUdeviceptr address, size_t size, CUmemLocation location, unsigned flags,
@@ -191,11 +201,9 @@ static CUdevice device_of(uint32_t place) {
 
 static void list_accessors(uint32_t accessors, int *list, size_t length) {
     size_t count = 0;
-    if (accessors >> HOST_ACCESSOR)
-        list[count++] = CU_DEVICE_CPU;
-    for (CUdevice device = 0; device < DEVICE_LIMIT && count < length; device++)
-        if (accessors >> device & 1)
-            list[count++] = device;
+    for (int bit = 0; bit <= HOST_ACCESSOR && count < length; bit++)
+        if (accessors >> bit & 1)
+            list[count++] = bit == HOST_ACCESSOR ? CU_DEVICE_CPU : bit;
     while (count < length)
         list[count++] = CU_DEVICE_INVALID;
 }
@@ -241,8 +249,8 @@ CUresult cuStreamAttachMemAsync(CUstream stream, CUdeviceptr address, size_t siz
     StreamState state;
     CUDA_TRY(stream_inspect(stream, &state));
     ptxvm_allocation allocation;
-    CUDA_TRY(find_managed(address, 1, &allocation));
-    if (address != allocation.address || (size && size != allocation.byte_count))
+    if (!allocation_find(address, &allocation) || allocation.kind != PTXVM_MEMORY_MANAGED ||
+        address != allocation.address || (size && size != allocation.byte_count))
         return memory_refuse("only the whole of a managed allocation can be attached to a stream");
     if (flags != CU_MEM_ATTACH_GLOBAL && flags != CU_MEM_ATTACH_HOST &&
         (flags != CU_MEM_ATTACH_SINGLE || stream_is_legacy(stream)))

@@ -20,7 +20,8 @@ CUresult cuMemGetInfo_v2(size_t *available, size_t *total) {
 static CUresult allocate(BlockUse use, ptxvm_allocation wanted, unsigned flags, CUdeviceptr *address) {
     Context *context = NULL;
     CUDA_TRY(context_enter(&context));
-    if (!address || !wanted.byte_count)
+    CUDA_TRY(GIVE(address, 0));
+    if (!wanted.byte_count)
         return CUDA_ERROR_INVALID_VALUE;
     CUDA_TRY(capture_check_unsafe_call());
     LOCK_RESOURCES();
@@ -42,7 +43,7 @@ CUresult cuMemAllocPitch_v2(CUdeviceptr *address, size_t *pitch, size_t width, s
         return CUDA_ERROR_INVALID_VALUE;
     size_t size = 0;
     if (width > PTRDIFF_MAX || __builtin_mul_overflow(round_up(width, PITCH_GRAIN), height, &size))
-        return CUDA_ERROR_OUT_OF_MEMORY;
+        return CUDA_ERROR_INVALID_VALUE;
     CUDA_TRY(cuMemAlloc_v2(address, size));
     *pitch = round_up(width, PITCH_GRAIN);
     return CUDA_SUCCESS;
@@ -52,7 +53,8 @@ CUresult cuMemAllocManaged(CUdeviceptr *address, size_t size, unsigned flags) {
     CUDA_TRY(context_check());
     if (flags != CU_MEM_ATTACH_GLOBAL && flags != CU_MEM_ATTACH_HOST)
         return CUDA_ERROR_INVALID_VALUE;
-    return allocate(BLOCK_MANAGED, (ptxvm_allocation){.byte_count = size, .kind = PTXVM_MEMORY_MANAGED}, 0, address);
+    return allocate(BLOCK_MANAGED, (ptxvm_allocation){.byte_count = size, .kind = PTXVM_MEMORY_MANAGED},
+                    CU_MEMHOSTALLOC_DEVICEMAP, address);
 }
 
 static CUresult check_free(void) {
@@ -71,7 +73,8 @@ CUresult cuMemFree_v2(CUdeviceptr address) {
 
 CUresult cuMemHostAlloc(void **pointer, size_t size, unsigned flags) {
     CUDA_TRY(context_check());
-    if (!pointer || flags & ~(CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP | CU_MEMHOSTALLOC_WRITECOMBINED))
+    CUDA_TRY(GIVE(pointer, NULL));
+    if (flags & ~(CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP | CU_MEMHOSTALLOC_WRITECOMBINED))
         return CUDA_ERROR_INVALID_VALUE;
     CUdeviceptr address = 0;
     if (size)
@@ -128,7 +131,7 @@ CUresult cuMemHostUnregister(void *pointer) {
 CUresult cuMemHostGetDevicePointer_v2(CUdeviceptr *address, void *pointer, unsigned flags) {
     CUDA_TRY(context_check());
     ptxvm_allocation allocation;
-    if (flags || !allocation_find((uintptr_t)pointer, &allocation) || allocation.kind == PTXVM_MEMORY_DEVICE)
+    if (flags || !allocation_find((uintptr_t)pointer, &allocation) || allocation.kind != PTXVM_MEMORY_HOST)
         return CUDA_ERROR_INVALID_VALUE;
     return GIVE(address, (uintptr_t)pointer);
 }
@@ -136,6 +139,6 @@ CUresult cuMemHostGetDevicePointer_v2(CUdeviceptr *address, void *pointer, unsig
 CUresult cuMemHostGetFlags(unsigned *flags, void *pointer) {
     CUDA_TRY(context_check());
     LOCK_RESOURCES();
-    const Block *block = block_holding((uintptr_t)pointer, BLOCK_PINNED | BLOCK_REGISTERED);
+    const Block *block = block_holding((uintptr_t)pointer, BLOCK_PINNED | BLOCK_REGISTERED | BLOCK_MANAGED);
     return block ? GIVE(flags, block->flags) : CUDA_ERROR_INVALID_VALUE;
 }

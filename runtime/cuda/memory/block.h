@@ -71,5 +71,8 @@ CUresult block_free(CUdeviceptr address, unsigned uses);
 /* Whether the process can read, or write, all of these bytes. */
 bool host_range_is_usable(uint64_t address, uint64_t size, ptxvm_permit access);
 
+/* pointer.c: needs no lock. */
+bool allocation_syncs_memops(CUdeviceptr address);
+
 /* advice.c: forgets what was said of the managed allocation that starts there. */
 void advice_forget(CUdeviceptr address);

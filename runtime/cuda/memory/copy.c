@@ -2,7 +2,7 @@
 #include "runtime/cuda/memory/block.h"
 #include "runtime/cuda/memory/transfer.h"
 
-enum { SMALL_COPY = 64 << 10 };
+enum { SMALL_COPY = 64 << 10, MOST_STAGED = 4 << 20 };
 
 static bool is_on_host(const Side *side) {
     return side->dwelling == DWELLING_PINNED || side->dwelling == DWELLING_PAGEABLE;
@@ -21,6 +21,21 @@ static CUresult copy_and_wait(const Copy *copy, CUstream stream) {
                                      : ptxvm_memory_read(memory_vm(), to->host, from->address, extent.width));
 }
 
+static bool must_wait(const Copy *copy, bool is_synchronous) {
+    const Side *to = &copy->to, *from = &copy->from;
+    if (is_synchronous)
+        return to->dwelling != DWELLING_DEVICE || from->dwelling != DWELLING_DEVICE || to->syncs_memops ||
+               from->syncs_memops;
+    return to->dwelling == DWELLING_PAGEABLE || (is_on_host(to) && is_on_host(from));
+}
+
+/* The program may change the source as soon as the call returns. */
+static CUresult copy_from_pageable(const Copy *copy, CUstream stream) {
+    uint64_t size = copy->extent.width * copy->extent.height * copy->extent.depth;
+    bool waits = size > MOST_STAGED || (size > SMALL_COPY && stream_is_clear(stream));
+    return waits ? copy_and_wait(copy, stream) : copy_submit_staged(copy, stream);
+}
+
 static CUresult run(Copy *copy, const CUstream *given) {
     CUstream stream = given ? *given : NULL;
     StreamState state;
@@ -28,15 +43,10 @@ static CUresult run(Copy *copy, const CUstream *given) {
     CUDA_TRY(copy_locate(copy));
     if (extent_is_empty(copy->extent))
         return CUDA_SUCCESS;
-    const Side *to = &copy->to, *from = &copy->from;
-    bool waits = given
-                     ? !state.is_captured && (to->dwelling == DWELLING_PAGEABLE || (is_on_host(to) && is_on_host(from)))
-                     : to->dwelling != DWELLING_DEVICE || from->dwelling != DWELLING_DEVICE;
-    if (waits)
+    if ((!given || !state.is_captured) && must_wait(copy, !given))
         return copy_and_wait(copy, stream);
-    if (from->dwelling == DWELLING_PAGEABLE && !state.is_captured)
-        return copy->extent.width > SMALL_COPY && stream_is_clear(stream) ? copy_and_wait(copy, stream)
-                                                                          : copy_submit_staged(copy, stream);
+    if (copy->from.dwelling == DWELLING_PAGEABLE && !state.is_captured)
+        return copy_from_pageable(copy, stream);
     Work work = copy_work(copy);
     return stream_submit(stream, &work);
 }
@@ -112,31 +122,21 @@ CUresult cuMemcpy2DAsync_v2(const CUDA_MEMCPY2D *copy, CUstream stream) {
         }                                                                                                           \
     }
 
-static CUresult read_3d(const CUDA_MEMCPY3D *described, Copy *copy) {
-    if (!described || described->srcLOD || described->dstLOD || described->reserved0 || described->reserved1)
-        return CUDA_ERROR_INVALID_VALUE;
-    *copy = COPY_OF_3D(described);
-    return CUDA_SUCCESS;
-}
-
 CUresult copy_prepare(const CUDA_MEMCPY3D *described, Work *work) {
-    Copy copy;
-    CUDA_TRY(read_3d(described, &copy));
+    if (!described)
+        return CUDA_ERROR_INVALID_VALUE;
+    Copy copy = COPY_OF_3D(described);
     CUDA_TRY(copy_locate(&copy));
     *work = copy_work(&copy);
     return CUDA_SUCCESS;
 }
 
 CUresult cuMemcpy3D_v2(const CUDA_MEMCPY3D *copy) {
-    Copy read;
-    CUDA_TRY(read_3d(copy, &read));
-    return run(&read, NULL);
+    return copy ? run(&COPY_OF_3D(copy), NULL) : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuMemcpy3DAsync_v2(const CUDA_MEMCPY3D *copy, CUstream stream) {
-    Copy read;
-    CUDA_TRY(read_3d(copy, &read));
-    return run(&read, &stream);
+    return copy ? run(&COPY_OF_3D(copy), &stream) : CUDA_ERROR_INVALID_VALUE;
 }
 
 /* The addresses say whose memory each is. A synchronous copy is also ordered with both contexts' work. */
@@ -164,7 +164,7 @@ CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext to_context, CUdeviceptr fro
 }
 
 static CUresult run_3d_between(const CUDA_MEMCPY3D_PEER *copy, const CUstream *stream) {
-    if (!copy || copy->srcLOD || copy->dstLOD)
+    if (!copy)
         return CUDA_ERROR_INVALID_VALUE;
     return run_between(&COPY_OF_3D(copy), copy->dstContext, copy->srcContext, stream);
 }

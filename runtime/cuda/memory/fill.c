@@ -7,7 +7,12 @@ static CUresult describe(Side *side, Work *work, uint32_t value, uint32_t value_
     if (__builtin_mul_overflow(width, value_size, &extent.width))
         return CUDA_ERROR_INVALID_VALUE;
     if (!extent_is_empty(extent)) {
-        if (side->address % value_size || (height > 1 && side->pitch % value_size))
+        if (height == 1)
+            side->pitch = 0;
+        else if (side->pitch < extent.width)
+            return memory_refuse("a fill's rows of %zu bytes do not fit a pitch of %zu", width * value_size,
+                                 side->pitch);
+        if ((side->address | side->pitch) % value_size)
             return memory_refuse("a fill of %u-byte values needs an address and a pitch that are multiples of %u",
                                  value_size, value_size);
         CUDA_TRY(side_locate(side, extent, PTXVM_ACCESS_READ_WRITE));
@@ -33,7 +38,7 @@ static CUresult fill(CUdeviceptr to, size_t pitch, uint32_t value, uint32_t valu
     CUDA_TRY(describe(&side, &work, value, value_size, width, height));
     if (extent_is_empty(work.fill.extent))
         return CUDA_SUCCESS;
-    if (!stream && side.dwelling != DWELLING_DEVICE)
+    if (!stream && (side.dwelling != DWELLING_DEVICE || side.syncs_memops))
         return stream_submit_and_wait(NULL, &work);
     return stream_submit(stream ? *stream : NULL, &work);
 }

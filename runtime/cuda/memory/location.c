@@ -39,6 +39,6 @@ void access_give(CUdeviceptr address, const Device *device, CUmemAccess_flags fl
 CUresult handle_types_check(CUmemAllocationHandleType types, CUmemLocation location) {
     if (types && location.type == CU_MEM_LOCATION_TYPE_HOST)
         return CUDA_ERROR_INVALID_VALUE;
-    return types & ~(CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR | CU_MEM_HANDLE_TYPE_FABRIC) ? CUDA_ERROR_NOT_SUPPORTED
+    return types & ~(CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR | CU_MEM_HANDLE_TYPE_FABRIC) ? CUDA_ERROR_INVALID_VALUE
                                                                                            : CUDA_SUCCESS;
 }

@@ -46,7 +46,8 @@ static void finish_free(void *address) {
 static CUresult claim(CUdeviceptr address) {
     LOCK_RESOURCES();
     Block *block = NULL;
-    return block_claim(address, FREEABLE, &block);
+    CUresult result = block_claim(address, FREEABLE, &block);
+    return block_holding(address, BLOCK_MANAGED) ? CUDA_ERROR_NOT_SUPPORTED : result;
 }
 
 CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {

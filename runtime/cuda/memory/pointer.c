@@ -96,9 +96,25 @@ CUresult cuPointerGetAttributes(unsigned count, const CUpointer_attribute *attri
         Answer given = answer_for(attributes[i], address);
         if (!values[i] || !given.size)
             return CUDA_ERROR_INVALID_VALUE;
-        memcpy(values[i], &given.value, given.size);
+        bool is_range =
+            attributes[i] == CU_POINTER_ATTRIBUTE_RANGE_START_ADDR || attributes[i] == CU_POINTER_ATTRIBUTE_RANGE_SIZE;
+        if (!is_range || !given.is_undefined) /* as the real driver, which leaves those as they were */
+            memcpy(values[i], &given.value, given.size);
     }
     return CUDA_SUCCESS;
+}
+
+static atomic_bool has_synced_memops; /* few programs ever do, so a copy need not take the lock */
+
+bool allocation_syncs_memops(CUdeviceptr address) {
+    const Context *context = context_current();
+    if (context && context->flags & CU_CTX_SYNC_MEMOPS)
+        return true;
+    if (!has_synced_memops)
+        return false;
+    LOCK_RESOURCES();
+    const Block *block = block_holding(address, ~0u);
+    return block && block->syncs_memops;
 }
 
 CUresult cuPointerSetAttribute(const void *value, CUpointer_attribute attribute, CUdeviceptr address) {
@@ -108,6 +124,7 @@ CUresult cuPointerSetAttribute(const void *value, CUpointer_attribute attribute,
     if (!value || attribute != CU_POINTER_ATTRIBUTE_SYNC_MEMOPS || !block)
         return CUDA_ERROR_INVALID_VALUE;
     block->syncs_memops = *(const unsigned *)value != 0;
+    has_synced_memops = true;
     return CUDA_SUCCESS;
 }
 

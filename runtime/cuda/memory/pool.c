@@ -49,9 +49,8 @@ static CUresult create(CUmemPoolProps properties, MemoryPool **pool) {
     if (!made)
         return CUDA_ERROR_OUT_OF_MEMORY;
     *made = (MemoryPool){.properties = properties, .reuse_policies = {1, 1, 1}};
-    for (CUdevice device = 0; device < device_count(); device++)
-        if (always_reaches(made, device))
-            made->accesses[device] = CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
+    if (kind_of(made) == PTXVM_MEMORY_DEVICE)
+        made->accesses[properties.location.id] = CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
     LIST_INSERT_HEAD(&pools, made, link);
     return CUDA_SUCCESS;
 }
@@ -181,7 +180,7 @@ void pools_note_wait(void) {
     LOCK_RESOURCES();
     may_have_spare = false;
     EACH_POOL (pool)
-        trim(pool, pool->release_threshold);
+        trim(pool, pool->release_threshold / POOL_CHUNK * POOL_CHUNK);
 }
 
 CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t bytes_to_keep) {
@@ -254,6 +253,8 @@ static CUresult check_access(const MemoryPool *pool, CUmemAccessDesc access) {
     bool is_full = access.flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
     if (access.location.type != CU_MEM_LOCATION_TYPE_DEVICE)
         return is_full && kind_of(pool) != PTXVM_MEMORY_DEVICE ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+    if (access.flags == CU_MEM_ACCESS_FLAGS_PROT_READ)
+        return CUDA_ERROR_NOT_SUPPORTED;
     return is_full || !always_reaches(pool, access.location.id) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
 }
 

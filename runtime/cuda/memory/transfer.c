@@ -20,17 +20,18 @@ static bool fits(uint64_t start, uint64_t length, uint64_t limit) {
 /* Gives the side its rows, and says how many bytes they span. */
 static CUresult lay_out(Side *side, ptxvm_extent extent, uint64_t *span) {
     const size_t *origin = side->origin;
-    bool has_slices = extent.depth > 1 || origin[2], has_rows = has_slices || extent.height > 1 || origin[1];
-    if (has_rows && !fits(origin[0], extent.width, side->pitch))
+    side->pitch = side->pitch ? side->pitch : origin[0] + extent.width;
+    side->height = side->height ? side->height : origin[1] + extent.height;
+    if (!fits(origin[0], extent.width, side->pitch))
         return memory_refuse("a row of %" PRIu64 " bytes from byte %zu does not fit a pitch of %zu", extent.width,
                              origin[0], side->pitch);
-    if (has_slices && !fits(origin[1], extent.height, side->height))
+    if (!fits(origin[1], extent.height, side->height))
         return memory_refuse("%" PRIu64 " rows from row %zu do not fit a height of %zu", extent.height, origin[1],
                              side->height);
     ptxvm_rows *rows = &side->rows;
     *rows = (ptxvm_rows){.row_pitch = side->pitch};
     uint64_t start = 0;
-    if ((has_slices && __builtin_mul_overflow(side->pitch, side->height, &rows->slice_pitch)) ||
+    if (((extent.depth > 1 || origin[2]) && __builtin_mul_overflow(side->pitch, side->height, &rows->slice_pitch)) ||
         !offset_of(rows, origin[0], origin[1], origin[2], &start) ||
         !offset_of(rows, extent.width, extent.height - 1, extent.depth - 1, span) ||
         __builtin_add_overflow(side->address, start, &rows->address))
@@ -68,6 +69,7 @@ CUresult side_locate(Side *side, ptxvm_extent extent, ptxvm_permit access) {
     ptxvm_allocation allocation;
     if (allocation_find(address, &allocation)) {
         side->dwelling = DWELLINGS[allocation.kind];
+        side->syncs_memops = allocation_syncs_memops(address);
         if (!fits(address - allocation.address, span, allocation.byte_count) || allocation.is_read_only)
             CUDA_TRY(check_allocated(address, span, access));
         return allocation.kind == PTXVM_MEMORY_DEVICE && allocation.host ? check_mapping(address, access)

@@ -15,9 +15,10 @@ typedef struct Side {
     CUdeviceptr address;
     CUarray array;
     size_t origin[3];     /* the first in bytes */
-    size_t pitch, height; /* of what the box lies in */
+    size_t pitch, height; /* of what the box lies in; 0 for no more than it needs */
     ptxvm_rows rows;
     Dwelling dwelling;
+    bool syncs_memops; /* the program has asked that each synchronous call on it waits */
 } Side;
 
 typedef struct Copy {

@@ -1,5 +1,5 @@
 /* allocate.c: where the runtime's allocations, pointers and peers differ from the driver's. No bytes are no error. */
-#include "runtime/cuda/abi/context.h"
+
 #include "runtime/cudart/abi/memory.h"
 #include "runtime/cudart/base/runtime.h"
 
@@ -25,7 +25,7 @@ cudaError_t cudaMalloc3D(cudaPitchedPtr *volume, cudaExtent extent) {
     if (!volume)
         return cudaErrorInvalidValue;
     if (__builtin_mul_overflow(extent.height, extent.depth, &rows))
-        return cudaErrorMemoryAllocation;
+        return cudaErrorInvalidValue;
     CUDA_TRY(cudaMallocPitch(&address, &pitch, extent.width, rows));
     *volume = (cudaPitchedPtr){(void *)address, pitch, extent.width, extent.height};
     return cudaSuccess;
@@ -47,10 +47,9 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *attributes, const vo
 
 cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
     CUcontext context = NULL;
-    CUdevice own = 0;
-    CUDA_TRY(cuCtxGetDevice(&own));
+
     CUDA_TRY(runtime_primary_context(peer, &context));
-    return own == peer ? cudaErrorInvalidDevice : cuCtxEnablePeerAccess(context, flags);
+    return cuCtxEnablePeerAccess(context, flags);
 }
 
 cudaError_t cudaDeviceDisablePeerAccess(int peer) {

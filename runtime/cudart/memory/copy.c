@@ -23,11 +23,16 @@ static cudaError_t element_size_of(const cudaMemcpy3DParms *given, size_t *size)
     return cudaSuccess;
 }
 
-static cudaError_t check_end(cudaArray_t array, cudaPitchedPtr rows, CUmemorytype *type, size_t width) {
+static bool is_too_narrow(cudaPitchedPtr rows, const CUDA_MEMCPY3D *copy) {
+    return ((copy->Height > 1 || copy->Depth > 1) && copy->WidthInBytes > rows.pitch) ||
+           (copy->Depth > 1 && copy->Height > rows.ysize);
+}
+
+static cudaError_t check_end(cudaArray_t array, cudaPitchedPtr rows, CUmemorytype *type, const CUDA_MEMCPY3D *copy) {
     if (!array == !rows.ptr)
         return cudaErrorInvalidValue;
     if (!array)
-        return width > rows.pitch ? cudaErrorInvalidPitchValue : cudaSuccess;
+        return is_too_narrow(rows, copy) ? cudaErrorInvalidPitchValue : cudaSuccess;
     if (*type == CU_MEMORYTYPE_HOST)
         return cudaErrorInvalidMemcpyDirection;
     *type = CU_MEMORYTYPE_ARRAY;
@@ -64,8 +69,8 @@ cudaError_t copy_translate(const cudaMemcpy3DParms *given, CUDA_MEMCPY3D *copy) 
         return cudaErrorInvalidValue;
     if (!copy->WidthInBytes || !copy->Height || !copy->Depth)
         return cudaSuccess;
-    CUDA_TRY(check_end(given->srcArray, given->srcPtr, &copy->srcMemoryType, copy->WidthInBytes));
-    return check_end(given->dstArray, given->dstPtr, &copy->dstMemoryType, copy->WidthInBytes);
+    CUDA_TRY(check_end(given->srcArray, given->srcPtr, &copy->srcMemoryType, copy));
+    return check_end(given->dstArray, given->dstPtr, &copy->dstMemoryType, copy);
 }
 
 static cudaError_t run(const cudaMemcpy3DParms *given, const cudaStream_t *stream) {
@@ -84,11 +89,11 @@ static cudaError_t run_2d(void *to, size_t to_pitch, const void *from, size_t fr
 }
 
 cudaError_t cudaMemcpy(void *to, const void *from, size_t size, cudaMemcpyKind kind) {
-    return run_2d(to, size, from, size, size, 1, kind, NULL);
+    return run_2d(to, size, from, size, size, 1, size ? kind : cudaMemcpyDefault, NULL);
 }
 
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, cudaMemcpyKind kind, cudaStream_t stream) {
-    return run_2d(to, size, from, size, size, 1, kind, &stream);
+    return run_2d(to, size, from, size, size, 1, size ? kind : cudaMemcpyDefault, &stream);
 }
 
 cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height,

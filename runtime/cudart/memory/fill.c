@@ -27,11 +27,13 @@ static cudaError_t fill_rows(CUdeviceptr to, size_t pitch, int value, size_t wid
 
 static cudaError_t fill_box(cudaPitchedPtr volume, int value, cudaExtent extent, const cudaStream_t *stream) {
     CUdeviceptr to = (uintptr_t)volume.ptr;
+    if (extent.width && extent.depth && volume.ysize && extent.height > volume.ysize)
+        return cudaErrorInvalidValue;
     if (!extent.width || !extent.height || extent.depth <= 1)
         return fill_rows(to, volume.pitch, value, extent.width, extent.height * extent.depth, stream);
     size_t rows = 0, size = 0;
-    if (extent.width > volume.pitch || extent.height > volume.ysize ||
-        __builtin_mul_overflow(volume.ysize, extent.depth, &rows) || __builtin_mul_overflow(rows, volume.pitch, &size))
+    if (extent.width > volume.pitch || !volume.ysize || __builtin_mul_overflow(volume.ysize, extent.depth, &rows) ||
+        __builtin_mul_overflow(rows, volume.pitch, &size))
         return cudaErrorInvalidValue;
     if (extent.height == volume.ysize)
         return fill_rows(to, volume.pitch, value, extent.width, rows, stream);
