@@ -60,7 +60,8 @@ static void blocks(const char *name) {
         int code = cuOccupancyMaxPotentialBlockSize(&grid, &block, find(name), nullptr, shared, 0);
         printf(code ? " !%d" : " %d*%d", code ? code : grid / multiprocessors, block);
     }
-    MUST(cuOccupancyMaxPotentialBlockSize(&grid, &block, find(name), [](int n) { return size_t(n) * 130; }, 0, 0));
+    MUST(cuOccupancyMaxPotentialBlockSize(
+        &grid, &block, find(name), [](int n) { return size_t(n) * 130; }, 0, 0));
     printf(" %d*%d\n ", grid / multiprocessors, block);
     for (int count : {0, 1, 4, 5, 7, 16, 32, 33})
         for (int threads : {64, 192}) {
@@ -85,7 +86,8 @@ static void clusters(const char *name) {
 }
 
 static void set(const char *name, int attribute, int value) {
-    printf("%s, attribute %d to %d: %d\n", name, attribute, value, cuFuncSetAttribute(find(name), (CUfunction_attribute)attribute, value));
+    printf("%s, attribute %d to %d: %d\n", name, attribute, value,
+           cuFuncSetAttribute(find(name), (CUfunction_attribute)attribute, value));
 }
 
 int main() {

@@ -24,11 +24,11 @@ static const struct {
     [CU_LAUNCH_ATTRIBUTE_PRIORITY] = {OF_ALL, 4, 0, UINT_MAX},
     [CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP] = {OF_ALL, 2, 0, UINT_MAX},
     [CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN] = {OF_ALL, 4, 0, 1},
-    [CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION] = {OF_KERNEL, 12, 0, UINT_MAX},
+    [CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION] = {OF_LAUNCH, 12, 0, UINT_MAX},
     [CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT] = {OF_LAUNCH, 12, 0, UINT_MAX},
     [CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE] = {OF_KERNEL, 16, 0, UINT_MAX},
     [CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT] = {OF_KERNEL, 4, 0, UINT_MAX},
-    [CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING] = {OF_ALL, 4, 0, 1},
+    [CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING] = {OF_LAUNCH, 4, 0, 1},
 };
 
 static bool attribute_exists(AttributeOwner owner, CUlaunchAttributeID id) {
@@ -59,7 +59,7 @@ static void attributes_set_priority(Attributes *attributes, int wanted) {
 }
 
 Attributes attributes_default(int priority) {
-    Attributes attributes = {{[CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY] = {CU_SYNC_POLICY_AUTO},
+    Attributes attributes = {{[CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY] = {0xff, 0xff, 0xff, 0xff}, /* unset */
                               [CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP] = {0, 1}}};
     attributes_set_priority(&attributes, priority);
     return attributes;

@@ -1,6 +1,9 @@
 #include "runtime/cuda/launch/launch.h"
 
+#include "runtime/cuda/handle.h"
 #include "runtime/cuda/module/module.h"
+#include "runtime/cuda/output.h"
+#include "runtime/cuda/stream/capture.h"
 #include "runtime/cuda/stream/event.h"
 
 static bool is_blocking; /* so that a fault is the result of the launch that caused it */
@@ -10,7 +13,8 @@ __attribute__((constructor)) static void launch_read_environment(void) {
     is_blocking = setting && strcmp(setting, "1") == 0;
 }
 
-static CUresult extra_read(void **extra, ptxvm_launch *launch) {
+static CUresult extra_read(void **extra, KernelWork *kernel) {
+    ptxvm_launch *launch = &kernel->launch;
     const size_t *size = NULL;
     for (; (uintptr_t)extra[0] != CU_LAUNCH_PARAM_END_AS_INT; extra += 2) {
         if ((uintptr_t)extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT)
@@ -20,8 +24,21 @@ static CUresult extra_read(void **extra, ptxvm_launch *launch) {
         else
             return CUDA_ERROR_INVALID_VALUE;
     }
-    if (launch->packed_arguments && (launch->arguments || !size || *size < launch->kernel->parameter_size))
+    if (!launch->packed_arguments)
+        return CUDA_SUCCESS;
+    uint32_t whole = launch->kernel->parameter_size;
+    if (launch->arguments || !size || (*size == 0 && whole > 0))
         return CUDA_ERROR_INVALID_VALUE;
+    if (*size > whole) {
+        output_explain("%s takes %u bytes of arguments, and the launch gives %zu", launch->kernel->name, whole, *size);
+        return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
+    }
+    if (*size == whole)
+        return CUDA_SUCCESS;
+    kernel->padded = calloc(1, whole); /* a GPU takes too few */
+    if (!kernel->padded)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    launch->packed_arguments = memcpy(kernel->padded, launch->packed_arguments, *size);
     return CUDA_SUCCESS;
 }
 
@@ -35,7 +52,7 @@ static CUresult event_check_untimed(CUevent handle) {
     LOCK_STREAMS();
     Event *event = NULL;
     CUDA_TRY(event_find(handle, &event));
-    return event->flags & CU_EVENT_DISABLE_TIMING ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+    return event->flags & CU_EVENT_DISABLE_TIMING ? CUDA_SUCCESS : CUDA_ERROR_NOT_SUPPORTED;
 }
 
 static CUresult attribute_read(const CUlaunchAttribute *attribute, ptxvm_launch *launch) {
@@ -43,6 +60,8 @@ static CUresult attribute_read(const CUlaunchAttribute *attribute, ptxvm_launch 
     CUDA_TRY(attribute_check(OF_LAUNCH, attribute->id, value));
     if (attribute_is_event(attribute))
         return event_check_untimed(value->launchCompletionEvent.event);
+    if (attribute->id == CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE)
+        return result_unsupported("kernel nodes that the device updates");
     if (attribute->id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE)
         launch->cooperative = value->cooperative != 0;
     if (attribute->id != CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
@@ -53,9 +72,22 @@ static CUresult attribute_read(const CUlaunchAttribute *attribute, ptxvm_launch 
     return CUDA_SUCCESS;
 }
 
+Context *function_context(CUfunction function) {
+    return function->module ? function->module->resource.owner : NULL;
+}
+
+CUresult kernel_check_loaded(const KernelWork *kernel) {
+    if (handle_find(HANDLE_MODULE, kernel->module))
+        return CUDA_SUCCESS;
+    output_explain("a graph has a kernel whose module was unloaded, or whose context was destroyed");
+    return CUDA_ERROR_INVALID_VALUE;
+}
+
 CUresult kernel_prepare(Context *context, const CUlaunchConfig *config, CUfunction function, void **arguments,
                         void **extra, KernelWork *kernel) {
     CUDA_TRY(function_resolve(function, context, &function));
+    if (function_context(function) != context)
+        return CUDA_ERROR_INVALID_HANDLE;
     *kernel = (KernelWork){
         {.size = sizeof kernel->launch,
          .kernel = function->kernel,
@@ -66,13 +98,14 @@ CUresult kernel_prepare(Context *context, const CUlaunchConfig *config, CUfuncti
          .cluster = function_cluster(function),
          .allows_large_cluster = function_attribute(function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED)},
         function,
+        function->module->handle,
         config->attrs,
         config->numAttrs};
     ptxvm_launch *launch = &kernel->launch;
     for (unsigned i = 0; i < config->numAttrs; i++)
         CUDA_TRY(attribute_read(&config->attrs[i], launch));
     if (extra)
-        CUDA_TRY(extra_read(extra, launch));
+        CUDA_TRY(extra_read(extra, kernel));
     if (launch->kernel->parameter_count > 0 && !launch->arguments && !launch->packed_arguments)
         return CUDA_ERROR_INVALID_VALUE;
     return function_allows_shared(function, launch->shared_size) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
@@ -82,10 +115,14 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, voi
     if (!config || (config->numAttrs && !config->attrs))
         return CUDA_ERROR_INVALID_VALUE;
     StreamState state;
-    KernelWork kernel;
+    KernelWork kernel = {0};
     CUDA_TRY(stream_inspect(config->hStream, &state));
-    CUDA_TRY(kernel_prepare(state.context, config, function, arguments, extra, &kernel));
-    CUDA_TRY(stream_submit(config->hStream, &(Work){WORK_KERNEL, .kernel = &kernel}));
+    CUresult result = kernel_prepare(state.context, config, function, arguments, extra, &kernel);
+    if (result == CUDA_SUCCESS)
+        result = stream_submit(config->hStream, &(Work){WORK_KERNEL, .kernel = &kernel});
+    free(kernel.padded);
+    if (result != CUDA_SUCCESS)
+        return capture_spoil(config->hStream, result);
     for (unsigned i = 0; i < config->numAttrs; i++)
         if (attribute_is_event(&config->attrs[i]))
             CUDA_TRY(cuEventRecord(config->attrs[i].value.launchCompletionEvent.event, config->hStream));

@@ -3,6 +3,7 @@
 #include "runtime/cuda/handle.h"
 #include "runtime/cuda/memory/pool.h"
 #include "runtime/cuda/stream/capture.h"
+#include "runtime/cuda/stream/host.h"
 #include "runtime/cuda/stream/printing.h"
 
 CUresult event_find(CUevent handle, Event **event) {
@@ -142,15 +143,13 @@ CUresult cuEventQuery(CUevent handle) {
         return CUDA_SUCCESS;
     bool has_happened = ptxvm_event_has_happened(mark);
     ptxvm_event_release(mark);
-    if (!has_happened)
-        return CUDA_ERROR_NOT_READY;
-    printing_flush();
-    return context->state;
+    return has_happened ? context->state : CUDA_ERROR_NOT_READY;
 }
 
 CUresult cuEventSynchronize(CUevent handle) {
     ptxvm_event *mark = NULL;
     Context *context = NULL;
+    CUDA_TRY(host_function_refuse());
     CUDA_TRY(event_hold(handle, &mark, &context));
     if (!mark)
         return CUDA_SUCCESS;
@@ -167,8 +166,10 @@ CUresult cuEventElapsedTime_v2(float *milliseconds, CUevent start, CUevent end) 
     Event *first = NULL, *last = NULL;
     if (!milliseconds)
         return CUDA_ERROR_INVALID_VALUE;
-    CUDA_TRY(event_find_queued(start, &first));
-    CUDA_TRY(event_find_queued(end, &last));
+    CUDA_TRY(event_find(start, &first));
+    CUDA_TRY(event_find(end, &last));
+    if (first->captured || last->captured)
+        return capture_event_error(first->captured ? first->captured : last->captured);
     if (!first->mark || !last->mark || first->context != last->context ||
         ((first->flags | last->flags) & CU_EVENT_DISABLE_TIMING))
         return CUDA_ERROR_INVALID_HANDLE;

@@ -14,8 +14,8 @@ typedef struct HostCall {
 
 static _Thread_local bool is_running;
 
-bool host_function_is_running(void) {
-    return is_running;
+CUresult host_function_refuse(void) {
+    return is_running ? CUDA_ERROR_NOT_PERMITTED : CUDA_SUCCESS;
 }
 
 static void host_call_run(void *queued) {

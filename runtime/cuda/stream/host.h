@@ -4,5 +4,5 @@
 #include "runtime/cuda/stream/queue.h"
 
 CUresult host_function_enqueue(Queue *queue, const Work *work);
-/* Whether this thread is inside one, where calls on streams are not permitted. */
-bool host_function_is_running(void);
+/* CUDA_ERROR_NOT_PERMITTED if this thread is inside one, where it may neither queue work nor wait. */
+CUresult host_function_refuse(void);

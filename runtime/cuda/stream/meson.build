@@ -1,5 +1,7 @@
 cuda_sources += files(
   'capture.c',
+  'capture_rules.c',
+  'capture_work.c',
   'event.c',
   'host.c',
   'order.c',

@@ -1,10 +1,16 @@
 /* properties.c: what a program can ask about a stream, and set on it. */
-#include "runtime/cuda/stream/stream.h"
+#include "runtime/cuda/stream/capture.h"
 
 /* For a call that answers in `answer`. */
 static CUresult stream_ask(CUstream handle, const void *answer, Stream **stream) {
     CUDA_TRY(stream_find(handle, stream));
     return answer ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+/* For the questions that a GPU's driver does not answer during a capture. */
+static CUresult stream_ask_uncaptured(CUstream handle, const void *answer, Stream **stream) {
+    CUDA_TRY(stream_ask(handle, answer, stream));
+    return (*stream)->capturing ? capture_refuse(*stream, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED) : CUDA_SUCCESS;
 }
 
 CUresult cuCtxGetStreamPriorityRange(int *least, int *greatest) {
@@ -27,7 +33,7 @@ CUresult cuStreamGetPriority(CUstream handle, int *priority) {
 CUresult cuStreamGetFlags(CUstream handle, unsigned *flags) {
     LOCK_STREAMS();
     Stream *stream = NULL;
-    CUDA_TRY(stream_ask(handle, flags, &stream));
+    CUDA_TRY(stream_ask_uncaptured(handle, flags, &stream));
     *flags = stream->flags;
     return CUDA_SUCCESS;
 }
@@ -35,7 +41,7 @@ CUresult cuStreamGetFlags(CUstream handle, unsigned *flags) {
 CUresult cuStreamGetId(CUstream handle, unsigned long long *id) {
     LOCK_STREAMS();
     Stream *stream = NULL;
-    CUDA_TRY(stream_ask(handle, id, &stream));
+    CUDA_TRY(stream_ask_uncaptured(handle, id, &stream));
     *id = stream->id;
     return CUDA_SUCCESS;
 }
@@ -43,7 +49,7 @@ CUresult cuStreamGetId(CUstream handle, unsigned long long *id) {
 CUresult cuStreamGetDevice(CUstream handle, CUdevice *device) {
     LOCK_STREAMS();
     Stream *stream = NULL;
-    CUDA_TRY(stream_ask(handle, device, &stream));
+    CUDA_TRY(stream_ask_uncaptured(handle, device, &stream));
     *device = stream->context->device->ordinal;
     return CUDA_SUCCESS;
 }

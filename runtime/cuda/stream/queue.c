@@ -88,8 +88,6 @@ void queues_release(Queues *queues) {
 }
 
 CUresult queue_follow(Queue *queue, Queue *leader) {
-    if (ptxvm_stream_is_idle(leader->vm))
-        return CUDA_SUCCESS;
     ptxvm_event *mark = NULL;
     CUDA_TRY(result_take(ptxvm_stream_mark(leader->vm, &mark)));
     CUresult result = result_take(ptxvm_stream_await(queue->vm, mark));

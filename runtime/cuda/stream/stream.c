@@ -2,6 +2,7 @@
 #include "runtime/cuda/stream/stream.h"
 
 #include <pthread.h>
+#include <time.h>
 
 #include "runtime/cuda/call/call.h"
 #include "runtime/cuda/handle.h"
@@ -24,10 +25,13 @@ static bool has_own_streams;
 
 CUresult streams_lock(void) {
     CUDA_TRY(device_check_initialised());
-    if (host_function_is_running())
-        return CUDA_ERROR_NOT_PERMITTED;
-    pthread_mutex_lock(&mutex);
-    return CUDA_SUCCESS;
+    if (host_function_refuse() == CUDA_SUCCESS) {
+        pthread_mutex_lock(&mutex);
+        return CUDA_SUCCESS;
+    }
+    /* The holder may be waiting for room in the very stream that this host function holds up. */
+    return pthread_mutex_timedlock(&mutex, &(struct timespec){time(NULL) + 2}) ? CUDA_ERROR_NOT_PERMITTED
+                                                                               : CUDA_SUCCESS;
 }
 
 void streams_unlock(const bool *holds) {
@@ -92,7 +96,7 @@ CUresult streams_open(Context *context) {
 
 void streams_close(Context *context) {
     streams_wait(context);
-    if (streams_lock() != CUDA_SUCCESS)
+    if (host_function_refuse() != CUDA_SUCCESS || streams_lock() != CUDA_SUCCESS)
         return;
     if (context->streams)
         streams_free(context);
@@ -146,6 +150,7 @@ static CUresult own_stream_find(Context *context, Stream **stream) {
 }
 
 CUresult stream_find(CUstream handle, Stream **stream) {
+    CUDA_TRY(host_function_refuse());
     if ((uintptr_t)handle > (uintptr_t)CU_STREAM_PER_THREAD) {
         *stream = handle_find(HANDLE_STREAM, handle);
         return *stream ? (*stream)->context->state : CUDA_ERROR_INVALID_HANDLE;

@@ -2,6 +2,7 @@
 
 #include "runtime/cuda/memory/pool.h"
 #include "runtime/cuda/stream/capture.h"
+#include "runtime/cuda/stream/host.h"
 #include "runtime/cuda/stream/printing.h"
 
 CUresult stream_add(Stream *stream, const Work *work) {
@@ -79,7 +80,6 @@ CUresult cuStreamQuery(CUstream handle) {
     CUDA_TRY(capture_check_unsafe_call());
     if (!ptxvm_stream_is_idle(queue->vm))
         return CUDA_ERROR_NOT_READY;
-    printing_flush();
     return queue->context->state;
 }
 
@@ -92,6 +92,7 @@ CUresult cuStreamSynchronize(CUstream handle) {
 
 /* The queue whose end is the context's; NULL if it never had work. */
 static CUresult streams_end(Context *context, Queue **queue) {
+    CUDA_TRY(host_function_refuse());
     LOCK_STREAMS();
     Streams *streams = context->streams;
     if (!streams)

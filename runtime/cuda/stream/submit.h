@@ -79,8 +79,8 @@ void streams_close(Context *context);
 CUresult capture_check_unsafe_call(void);
 
 /* cuMemAllocAsync on a stream that is being captured: the graph owns the memory. */
-CUresult graph_memory_capture(CUstream stream, size_t size, CUdeviceptr *address);
-/* Whether a graph's allocation starts there. Then only graph_memory_free may free it, in the order of `*stream`, or
- * with NULL at once. Under capture cuMemFreeAsync calls it for any address. */
+CUresult graph_memory_capture(CUstream handle, size_t size, CUdeviceptr *address);
+/* Whether a graph's allocation starts there. Then only graph_memory_free may free it, in the order of `*handle`, or
+ * with NULL at once, when the caller has waited. Under capture cuMemFreeAsync calls it for any address. */
 bool graph_memory_owns(CUdeviceptr address);
-CUresult graph_memory_free(CUdeviceptr address, const CUstream *stream);
+CUresult graph_memory_free(CUdeviceptr address, const CUstream *handle);

@@ -50,7 +50,7 @@ static CUresult operation_check(const Context *context, const Operation *operati
 }
 
 CUresult batch_check(const Context *context, const Operation *operations, unsigned count, unsigned flags) {
-    if (!operations || count == 0 || count > BATCH_LIMIT || flags != 0)
+    if ((!operations && count > 0) || count > BATCH_LIMIT || flags != 0)
         return CUDA_ERROR_INVALID_VALUE;
     for (unsigned i = 0; i < count; i++)
         CUDA_TRY(operation_check(context, &operations[i]));
@@ -107,7 +107,7 @@ CUresult cuStreamBatchMemOp_v2(CUstream stream, unsigned count, const Operation 
     StreamState state;
     CUDA_TRY(stream_inspect(stream, &state));
     CUDA_TRY(batch_check(state.context, operations, count, flags));
-    return stream_submit(stream, &(Work){WORK_BATCH, .batch = {operations, count}});
+    return stream_submit(stream, &(Work){count ? WORK_BATCH : WORK_EMPTY, .batch = {operations, count}});
 }
 
 CUresult cuStreamWaitValue32_v2(CUstream stream, CUdeviceptr address, uint32_t value, unsigned flags) {

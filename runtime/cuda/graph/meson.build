@@ -1,0 +1,15 @@
+cuda_sources += files(
+  'action.c',
+  'condition.c',
+  'dot.c',
+  'edges.c',
+  'exec.c',
+  'graph.c',
+  'lists.c',
+  'memory.c',
+  'nodes.c',
+  'run.c',
+  'typed_nodes.c',
+  'update.c',
+  'user_object.c',
+)

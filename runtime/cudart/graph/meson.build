@@ -1,0 +1,4 @@
+cudart_sources += files(
+  'copies.c',
+  'nodes.c',
+)
