@@ -1,9 +1,8 @@
 /* main.c: finds the command, gives help, and turns a problem into a message and an exit status. */
-#include <errno.h>
-
 #include "tools/commands/command.h"
 #include "tools/support/file.h"
 #include "tools/support/near_miss.h"
+#include "tools/support/streams.h"
 #include "tools/support/terminal.h"
 #include "tools/support/text.h"
 
@@ -83,13 +82,15 @@ static int words_obey(Task *task, char **words) {
 
 int main(int argc, char **argv) {
     Task task = task_open();
+    streams_prepare();
     int status = words_obey(&task, argv + (argc > 0));
-    if (status == STATUS_OK && (fflush(stdout) != 0 || ferror(stdout))) {
-        task_record(&task, STATUS_REJECTED, "cannot write to stdout: %s", strerror(errno));
-        status = task.status;
-    }
-    if (status != STATUS_OK && task.problem)
+    const char *problem = status != STATUS_OK ? task.problem : NULL;
+    if (problem)
+        terminal_complain("error", problem);
+    if (!(problem && status == STATUS_REJECTED) && !streams_finish(&task)) {
         terminal_complain("error", task.problem);
+        status = status == STATUS_OK ? STATUS_REJECTED : status;
+    }
     task_close(&task);
     return status;
 }

@@ -1,7 +1,10 @@
 #include "runtime/cuda/output.h"
 
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 void output_explain(const char *format, ...) {
     va_list arguments;
@@ -12,4 +15,11 @@ void output_explain(const char *format, ...) {
     fputc('\n', stderr);
     funlockfile(stderr);
     va_end(arguments);
+}
+
+void output_note_loss(void) {
+    const char *shared = getenv("PTXVM_EXEC_FOLDER");
+    char path[PATH_MAX];
+    if (shared && snprintf(path, sizeof path, "%s/whole", shared) < (int)sizeof path)
+        unlink(path);
 }

@@ -19,7 +19,7 @@ Test(exec, filters_choose_the_launches) {
     EXPECT_EXCHANGES({"ptxvm exec --capture d -k absent capture_client scale", 0, "result 0", "of a kernel named absent"},
                      {"ptxvm exec --capture d --launch 3..1 true", 2, NULL, "a range such as 2..5"},
                      {"touch f; ptxvm exec --capture f true", 1, NULL, "cannot make the folder f"},
-                     {"ptxvm exec --devices 0 true", 2, NULL, "from 1 to 64"},
+                     {"ptxvm exec --devices 0 true", 2, NULL, "from 1 to 16"},
                      {"echo junk >bad.ptx; ptxvm exec --replace bad.ptx true", 1, NULL, "bad.ptx:1:"});
 }
 

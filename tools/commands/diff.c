@@ -22,7 +22,7 @@ static bool sides_run(Task *task, const CommandLine *typed, Side sides[2]) {
     line.operands += 2;
     line.operand_count -= 2;
     for (int i = 0; i < 2; i++)
-        if (!source_read(task, typed->operands[i].text, &sides[i].source) ||
+        if (!source_read(task, typed->operands[i].text, typed, &sides[i].source) ||
             !launch_apply_defaults(task, &sides[i].source, &line))
             return false;
     for (int i = 0; i < 2; i++)

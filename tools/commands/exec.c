@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -58,19 +59,36 @@ static bool dump_export(Task *task, const char *folder) {
                        environment_set(task, "PTXVM_DUMP_PTX", path_make_absolute(task, folder)));
 }
 
-/* A mistake in one is found now, and not in the middle of the program. */
-static bool replacements_export(Task *task, const CommandLine *line) {
+/* A mistake in it is found now, and not in the middle of the program. Returns a path that has it as plain PTX. */
+static const char *replacement_prepare(Task *task, const char *path, const char *spare_folder) {
+    File file, plain;
+    Texts texts;
+    if (!file_read(task, path, &file))
+        return NULL;
+    plain = file;
+    if (!file_decode(task, &plain) || !source_unpack(task, (Compilation){&plain}, &texts) ||
+        !source_choose(task, file.path, texts, NULL, &plain) ||
+        !source_check_error(task, plain.path,
+                            ptxvm_text_check(&(ptxvm_text){plain.path, plain.bytes, plain.size}, false)))
+        return NULL;
+    struct stat status;
+    const char *absolute = path_make_absolute(task, path);
+    if (plain.bytes == file.bytes && !strchr(absolute, ':') && stat(path, &status) == 0 && S_ISREG(status.st_mode))
+        return absolute;
+    char *name = task_format(task, "%s", basename(plain.path));
+    for (char *colon = name; (colon = strchr(colon, ':'));)
+        *colon = '_';
+    const char *copy = path_join(task, spare_folder, name);
+    return folder_make(task, spare_folder) && path_write(task, copy, plain.bytes) ? copy : NULL;
+}
+
+static bool replacements_export(Task *task, const CommandLine *line, const char *shared) {
     const char *paths = NULL;
-    for (const Word *word = line->options; word < line->options + line->option_count; word++) {
-        if (!text_equals(word->option->name, "replace"))
+    for (size_t i = 0; i < line->option_count; i++) {
+        if (!text_equals(line->options[i].option->name, "replace"))
             continue;
-        const char *path = path_make_absolute(task, word->text);
-        File file;
-        if (strchr(path, ':'))
-            return task_fail(task, STATUS_USAGE, "--replace cannot pass on %s, as its name has a ':'", path);
-        if (!file_read(task, word->text, &file) ||
-            !source_check_error(task, file.path,
-                                ptxvm_text_check(&(ptxvm_text){file.path, file.bytes, file.size}, false)))
+        const char *path = replacement_prepare(task, line->options[i].text, task_format(task, "%s/%zu", shared, i));
+        if (!path)
             return task_blame(task, "--replace");
         paths = paths ? task_format(task, "%s:%s", paths, path) : path;
     }
@@ -106,7 +124,7 @@ static bool options_export(Task *task, const CommandLine *line) {
     const char *debug = debug_command_spell(task, line);
     bool is_inside = getenv("PTXVM_DEBUG_COMMAND") != NULL;
     return environment_export(task, line) && devices_export(task, command_line_get(line, "devices")) &&
-           replacements_export(task, line) && capture_export(task, line) &&
+           capture_export(task, line) &&
            dump_export(task, command_line_get(line, "dump-ptx")) &&
            (!command_line_get(line, "log-api") || environment_set(task, "PTXVM_LOG_API", "1")) &&
            (is_inside || strlen(debug) > LONGEST_COMMAND || environment_set(task, "PTXVM_DEBUG_COMMAND", debug));
@@ -136,8 +154,9 @@ static void captures_report(Task *task, const CommandLine *line, const char *sha
     if (count > count_before)
         fprintf(stderr, "ptxvm: wrote %zu capture%s in %s\n", count - count_before, plural(count - count_before),
                 folder);
-    else
-        fprintf(stderr, "ptxvm: nothing was captured: %s\n", launches_describe(task, line, shared));
+    else if (path_exists(path_join(task, shared, WHOLE_FILE)))
+        fprintf(stderr, "ptxvm: nothing was captured: %s%s\n", launches_describe(task, line, shared),
+                command_line_get(line, "failing") ? "; none that was watched failed" : "");
 }
 
 /* So that our own parent sees what it would have seen of the program. */
@@ -162,12 +181,24 @@ static int program_attend(Task *task, const CommandLine *line, const char *share
     if (captures)
         captures_report(task, line, shared, count_before);
     bool has_findings = path_exists(path_join(task, shared, FOUND_FILE));
+    bool is_whole = path_exists(path_join(task, shared, WHOLE_FILE));
     folder_remove(shared);
     child_close(&child);
     if (WIFSIGNALED(child.wait_status))
         return signal_repeat(WTERMSIG(child.wait_status));
     int status = WEXITSTATUS(child.wait_status);
-    return status == STATUS_OK && has_findings ? STATUS_MISMATCH : status;
+    if (!is_whole)
+        task_record(task, STATUS_REJECTED, "not every file that was asked for could be written");
+    return status != STATUS_OK ? status : has_findings ? STATUS_MISMATCH : is_whole ? STATUS_OK : STATUS_REJECTED;
+}
+
+static bool needs_attendance(const CommandLine *line) {
+    static const char *const options[] = {"capture", "dump-ptx", "replace"};
+    const char *checkers = getenv("PTXVM_CHECK");
+    bool is_needed = checkers && *checkers;
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        is_needed |= command_line_get(line, options[i]) != NULL;
+    return is_needed;
 }
 
 static int exec_main(Task *task, const CommandLine *line) {
@@ -177,13 +208,14 @@ static int exec_main(Task *task, const CommandLine *line) {
     }
     if (!options_export(task, line))
         return task->status;
-    const char *checkers = getenv("PTXVM_CHECK");
-    if (!command_line_get(line, "capture") && !(checkers && *checkers))
+    if (!needs_attendance(line))
         return program_become(task, line->program);
-    const char *shared = scratch_create(task);
-    if (!shared || !environment_set(task, "PTXVM_EXEC_FOLDER", shared))
-        return task->status;
-    return program_attend(task, line, shared);
+    const char *shared = environment_share_folder(task);
+    if (shared && replacements_export(task, line, shared))
+        return program_attend(task, line, shared);
+    if (shared)
+        folder_remove(shared);
+    return task->status;
 }
 
 const Command exec_command = {
@@ -191,7 +223,7 @@ const Command exec_command = {
     .operands = "[OPTION...] -- PROGRAM [ARG...]",
     .summary = "run a CUDA program, and its children, with no GPU",
     .details = "The program must hold PTX and load CUDA dynamically: nvcc -cudart shared -arch=sm_90.\n"
-               "The status is the program's own, or 4 if that is 0 and a checker found something.\n",
+               "The status is the program's own, but if that is 0: 4 if a checker found something, 1 if a file was not written.\n",
     .examples = "  ptxvm exec -- ./app\n"
                 "  ptxvm exec --seed 7 --max-steps 1000000 -- python3 test_kernels.py\n"
                 "  ptxvm exec --capture launches --kernel scale --launch 0..2 -- ./app\n",

@@ -1,5 +1,4 @@
 /* reduce.c: `ptxvm reduce`, which runs the user's test on each candidate, in a folder of its own. */
-#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -9,6 +8,7 @@
 #include "tools/fuzz/kit/process.h"
 #include "tools/launch/source.h"
 #include "tools/reduce/reducer.h"
+#include "tools/support/child.h"
 #include "tools/support/terminal.h"
 #include "tools/support/text.h"
 #include "tools/values/value.h"
@@ -127,7 +127,7 @@ static bool folder_reduce(Task *task, const CommandLine *line, ptxvm_device *dev
         return task_fail(task, STATUS_USAGE, "--out is %s itself, which reduce never overwrites", file);
     File source;
     ptxvm_module *module = NULL;
-    if (!source_read(task, file, &source) || !source_load(task, device, &source, &module) ||
+    if (!source_read(task, file, line, &source) || !source_load(task, device, &source, &module) ||
         !original_test(task, &tester, &source, timeout != NULL))
         return false;
     source_reduce(task, &tester, device, &source);
@@ -135,14 +135,11 @@ static bool folder_reduce(Task *task, const CommandLine *line, ptxvm_device *dev
 }
 
 static int reduce_main(Task *task, const CommandLine *line) {
-    const char *temporary = getenv("TMPDIR");
-    char *folder = task_format(task, "%s/ptxvm-reduce-XXXXXX", temporary && *temporary ? temporary : "/tmp");
+    const char *folder = NULL;
     ptxvm_device *device = NULL;
     if (line->operand_count != 1 || !command_line_get(line, "test")) {
         task_record(task, STATUS_USAGE, "reduce takes one PTX file and --test COMMAND; --help shows examples");
-    } else if (!mkdtemp(folder)) {
-        task_record(task, STATUS_REJECTED, "cannot make %s: %s", folder, strerror(errno));
-    } else {
+    } else if ((folder = scratch_create(task))) {
         if (task_check(task, ptxvm_device_create(NULL, &device)))
             folder_reduce(task, line, device, folder);
         ptxvm_device_destroy(device);

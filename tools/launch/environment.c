@@ -5,7 +5,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "tools/fuzz/kit/folder.h"
 #include "tools/launch/device.h"
+#include "tools/support/child.h"
 #include "tools/support/file.h"
 #include "tools/support/text.h"
 #include "tools/values/value.h"
@@ -13,6 +15,16 @@
 bool environment_set(Task *task, const char *variable, const char *value) {
     return (value ? setenv(variable, value, true) : unsetenv(variable)) == 0 ||
            task_fail(task, STATUS_REJECTED, "out of memory");
+}
+
+const char *environment_share_folder(Task *task) {
+    const char *folder = scratch_create(task);
+    if (!folder)
+        return NULL;
+    if (path_write(task, path_join(task, folder, WHOLE_FILE), "") && environment_set(task, "PTXVM_EXEC_FOLDER", folder))
+        return folder;
+    folder_remove(folder);
+    return NULL;
 }
 
 const char *path_make_absolute(Task *task, const char *path) {

@@ -7,8 +7,11 @@
 /* What the drop-ins leave in the folder that all of a program's processes share. */
 #define LAUNCHES_FILE "launches" /* a byte for each launch that --launch counts */
 #define FOUND_FILE "found"       /* a checker found something */
+#define WHOLE_FILE "whole"       /* they remove it if they cannot write a file that was asked for */
 
 bool environment_set(Task *task, const char *variable, const char *value);
+/* Makes the folder that the program's processes share; the caller removes it. */
+const char *environment_share_folder(Task *task);
 /* The loader's path, and the execution options. */
 bool environment_export(Task *task, const CommandLine *line);
 /* Has the launches that --kernel and --launch choose written to a folder, which exists. */

@@ -110,6 +110,9 @@ static bool watch_take(Task *task, const CommandLine *line, Watch *watch, File *
     Candidate best = candidate_find(watch->folder);
     if (signal && (signal != SIGINT || best.fate < (watch->wants_one ? FATE_DONE : FATE_UNFINISHED)))
         return task_fail(task, STATUS_FAULT, "interrupted, with no launch %s", signal == SIGINT ? "running" : "taken");
+    if (best.fate != FATE_FAILED && !path_exists(path_join(task, watch->folder, WHOLE_FILE)))
+        return task_fail(task, STATUS_REJECTED, "a launch of %s could not be captured; TMPDIR chooses where they go",
+                         watch->name);
     Process process = process_of_status(watch->child.wait_status);
     const char *ending = has_ended_itself && !process_succeeded(&process) ? process_describe(task, &process) : NULL;
     if (best.fate == FATE_NONE)
@@ -133,13 +136,12 @@ static bool watch_start(Task *task, const CommandLine *line, LaunchUse use, char
     ChildSetup setup = {use == USE_DEBUG && !has_terminal, .prints_to_stderr = true, .is_apart = !has_terminal,
                         .withheld = "PTXVM_REPORT"}; /* only the replay writes it */
     return environment_export(task, line) && environment_export_capture(task, line, watch->folder, false) &&
-           environment_set(task, "PTXVM_EXEC_FOLDER", watch->folder) &&
            environment_set(task, "PTXVM_CAPTURE_FOR_TOOL", "1") && child_start(task, words, setup, &watch->child);
 }
 
 bool program_capture(Task *task, const CommandLine *line, LaunchUse use, const char *name, char **words,
                      File *capture) {
-    Watch watch = {scratch_create(task), name};
+    Watch watch = {environment_share_folder(task), name};
     if (!watch.folder)
         return false;
     bool is_taken = watch_start(task, line, use, words, &watch) && watch_take(task, line, &watch, capture);

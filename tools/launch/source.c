@@ -106,11 +106,11 @@ bool source_choose(Task *task, const char *path, Texts texts, const char *kernel
     return true;
 }
 
-bool source_read(Task *task, const char *path, File *source) {
+bool source_read(Task *task, const char *path, const CommandLine *line, File *source) {
     File file;
     Texts texts;
-    return file_read(task, path, &file) && source_unpack(task, (Compilation){&file}, &texts) &&
-           source_choose(task, path, texts, NULL, source);
+    return file_read_text(task, path, &file) && source_unpack(task, (Compilation){&file, command_line_get(line, "compiler")}, &texts) &&
+           source_choose(task, path, texts, command_line_get(line, "kernel"), source);
 }
 
 static void diagnostic_print(const char *path, const ptxvm_diagnostic *diagnostic) {

@@ -15,8 +15,8 @@ bool file_is_executable(const File *file);
 bool source_unpack(Task *task, Compilation compilation, Texts *texts);
 /* The text with that kernel, or else the only one with any. `kernel` may be NULL. */
 bool source_choose(Task *task, const char *path, Texts texts, const char *kernel, File *source);
-/* All of that, for a file with one module. */
-bool source_read(Task *task, const char *path, File *source);
+/* All of that, by the line's --compiler and --kernel, if it has them. */
+bool source_read(Task *task, const char *path, const CommandLine *line, File *source);
 
 /* Records an error of loading. If the text has mistakes, prints them all, and the problem counts them. */
 bool source_check_error(Task *task, const char *path, ptxvm_error *error);

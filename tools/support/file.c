@@ -1,6 +1,8 @@
 #include "tools/support/file.h"
 
 #include <errno.h>
+#include <iconv.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -42,13 +44,38 @@ bool file_read(Task *task, const char *path, File *file) {
     return is_read || task_blame(task, "cannot read %s", file->path);
 }
 
+static bool utf16_decode(Task *task, File *file) {
+    size_t in_left = file->size, out_left = 2 * file->size;
+    char *text = task_try_alloc(task, out_left + 1, 1), *in = file->bytes, *out = text;
+    if (!text)
+        return false;
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1)
+        return task_fail(task, STATUS_REJECTED, "%s", strerror(errno));
+    bool is_whole = iconv(converter, &in, &in_left, &out, &out_left) != (size_t)-1;
+    iconv_close(converter);
+    if (!is_whole)
+        return task_fail(task, STATUS_REJECTED, "byte %zu is not valid", file->size - in_left);
+    *file = (File){file->path, text, (size_t)(out - text)};
+    return true;
+}
+
+bool file_decode(Task *task, File *file) {
+    bool is_utf16 = text_after(file->bytes, "\xff\xfe") || text_after(file->bytes, "\xfe\xff");
+    return !is_utf16 || utf16_decode(task, file) || task_blame(task, "cannot read %s as UTF-16", file->path);
+}
+
+bool file_read_text(Task *task, const char *path, File *file) {
+    return file_read(task, path, file) && file_decode(task, file);
+}
+
 char *file_text(const File *file) {
     static const char mark[] = "\xef\xbb\xbf";
     return file->bytes + (text_after(file->bytes, mark) ? strlen(mark) : 0);
 }
 
-static bool path_fill(const char *path, const char *mode, FileWriter *writer, const void *content) {
-    FILE *stream = fopen(path, mode);
+/* These leave the cause of a failure in errno. */
+static bool stream_fill(FILE *stream, FileWriter *writer, const void *content) {
     if (!stream)
         return false;
     writer(stream, content);
@@ -56,11 +83,19 @@ static bool path_fill(const char *path, const char *mode, FileWriter *writer, co
     return fclose(stream) == 0 && is_whole;
 }
 
-static bool path_replace(Task *task, const char *path, FileWriter *writer, const void *content) {
+/* `old` describes the file that is there, or is NULL. */
+static bool path_replace(Task *task, const char *path, const struct stat *old, FileWriter *writer,
+                         const void *content) {
+    if (old && access(path, W_OK) != 0)
+        return false;
     const char *resolved = task_take(task, realpath(path, NULL)); /* so that a symbolic link stays one */
     const char *target = resolved ? resolved : path;
-    const char *draft = task_format(task, "%s.%d.part", target, (int)getpid());
-    if (path_fill(draft, "wbxe", writer, content) && rename(draft, target) == 0)
+    const char *draft = path_beside(task, target, task_format(task, ".ptxvm-%d.part", (int)gettid()));
+    unlink(draft); /* left by a process that was killed */
+    FILE *stream = fopen(draft, "wbxe");
+    if (stream && old)
+        fchmod(fileno(stream), old->st_mode & ACCESSPERMS);
+    if (stream_fill(stream, writer, content) && rename(draft, target) == 0)
         return true;
     int cause = errno;
     unlink(draft);
@@ -68,12 +103,26 @@ static bool path_replace(Task *task, const char *path, FileWriter *writer, const
     return false;
 }
 
-bool file_write(Task *task, const char *path, FileWriter *writer, const void *content) {
+static bool is_stdout(const struct stat *status) {
+    struct stat out;
+    return fstat(STDOUT_FILENO, &out) == 0 && out.st_dev == status->st_dev && out.st_ino == status->st_ino;
+}
+
+static bool path_fill(Task *task, const char *path, FileWriter *writer, const void *content) {
     struct stat status;
-    bool is_special = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
-    if (is_special ? path_fill(path, "wbe", writer, content) : path_replace(task, path, writer, content))
-        return true;
-    return task_fail(task, STATUS_REJECTED, "cannot write %s: %s", path, strerror(errno));
+    if (stat(path, &status) != 0)
+        return path_replace(task, path, NULL, writer, content);
+    if (!S_ISREG(status.st_mode))
+        return stream_fill(fopen(path, "wbe"), writer, content);
+    if (!is_stdout(&status))
+        return path_replace(task, path, &status, writer, content);
+    writer(stdout, content);
+    return fflush(stdout) == 0 && !ferror(stdout);
+}
+
+bool file_write(Task *task, const char *path, FileWriter *writer, const void *content) {
+    return path_fill(task, path, writer, content) ||
+           task_fail(task, STATUS_REJECTED, "cannot write %s: %s", path, strerror(errno));
 }
 
 bool path_has_extension(const char *path, const char *extension) {

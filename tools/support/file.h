@@ -13,11 +13,15 @@ typedef struct File {
 
 /* The path "-" is stdin. */
 bool file_read(Task *task, const char *path, File *file);
+/* Turns UTF-16 with a byte-order mark into UTF-8, and leaves any other file as it is. */
+bool file_decode(Task *task, File *file);
+/* Both of those. */
+bool file_read_text(Task *task, const char *path, File *file);
 /* The bytes after a UTF-8 byte-order mark, if there is one. */
 char *file_text(const File *file);
 
 typedef void FileWriter(FILE *stream, const void *content);
-/* A regular file is replaced whole or not at all. */
+/* A regular file is replaced whole or not at all, and keeps its permissions; but our own stdout is added to. */
 bool file_write(Task *task, const char *path, FileWriter *writer, const void *content);
 
 /* Ignores case. The extension includes its dot. */

@@ -2,8 +2,6 @@
 
 #include <csv.h>
 #include <ctype.h>
-#include <iconv.h>
-#include <stdint.h>
 
 #include "tools/support/text.h"
 #include "tools/values/value.h"
@@ -14,24 +12,6 @@ typedef struct Lines {
     char **text;
     size_t count;
 } Lines;
-
-static char *utf16_decode(Task *task, const File *file) {
-    size_t in_left = file->size, out_left = 2 * file->size;
-    char *text = task_alloc(task, out_left + 1, 1), *in = file->bytes, *out = text;
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if ((intptr_t)converter == -1)
-        return NULL;
-    bool is_whole = iconv(converter, &in, &in_left, &out, &out_left) != (size_t)-1;
-    iconv_close(converter);
-    return is_whole && strlen(text) == (size_t)(out - text) ? text : NULL;
-}
-
-/* NULL if the file is not text. */
-static char *file_decode(Task *task, const File *file) {
-    if (text_after(file->bytes, "\xff\xfe") || text_after(file->bytes, "\xfe\xff"))
-        return utf16_decode(task, file);
-    return strlen(file->bytes) == file->size ? file_text(file) : NULL;
-}
 
 /* Typeset minus signs become ASCII. Typeset spaces become no-break spaces, which never separate cells. */
 static void text_simplify(char *text) {
@@ -173,10 +153,13 @@ static bool table_split(Task *task, const char *path, Lines lines, Table *table)
 }
 
 bool table_read(Task *task, const File *file, Table *table) {
-    char *text = file_decode(task, file);
-    if (!text)
+    File decoded = *file;
+    if (!file_decode(task, &decoded))
+        return false;
+    if (strlen(decoded.bytes) != decoded.size)
         return task_fail(task, STATUS_REJECTED, "%s is not text; for raw bytes, use another extension, such as .bin",
                          file->path);
+    char *text = file_text(&decoded);
     text_simplify(text);
     Lines lines = lines_split(task, text);
     *table = (Table){0};

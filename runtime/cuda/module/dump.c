@@ -1,9 +1,11 @@
-/* dump.c: --dump-ptx. Each unit gets a file of the name that faults give it, and no file is ever overwritten. */
+/* dump.c: --dump-ptx. Each unit gets a file of the name that faults give it.
+ * A file appears whole or not at all, and none is ever overwritten. */
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "runtime/cuda/module/jit.h"
 #include "runtime/cuda/output.h"
@@ -23,15 +25,19 @@ static bool file_holds(const char *path, const char *text, size_t size) {
 }
 
 /* Gives the errno, or 0. */
-static int file_create(const char *path, const char *text, size_t size) {
-    FILE *file = fopen(path, "wxe");
+static int file_create(const char *folder, const char *path, const char *text, size_t size) {
+    char draft[PATH_MAX];
+    if (access(path, F_OK) == 0)
+        return EEXIST;
+    if (snprintf(draft, sizeof draft, "%s/.ptxvm-%d.part", folder, (int)gettid()) >= (int)sizeof draft)
+        return ENAMETOOLONG;
+    unlink(draft); /* left by a process that was killed */
+    FILE *file = fopen(draft, "wxe");
     if (!file)
         return errno;
     bool is_written = fwrite(text, 1, size, file) == size;
-    if (fclose(file) == 0 && is_written)
-        return 0;
-    int cause = errno;
-    remove(path);
+    int cause = fclose(file) == 0 && is_written && link(draft, path) == 0 ? 0 : errno;
+    unlink(draft);
     return cause;
 }
 
@@ -44,10 +50,14 @@ static void dump_unit(const char *folder, const char *name, size_t name_length, 
     for (unsigned count = 2; cause == EEXIST; snprintf(number, sizeof number, "-%u", count++)) {
         bool fits = snprintf(path, sizeof path, "%s/%.*s%s%s.ptx", folder, length, stem, length ? "" : "module",
                              number) < (int)sizeof path;
-        cause = !fits ? ENAMETOOLONG : file_holds(path, text, size) ? 0 : file_create(path, text, size);
+        cause = fits ? file_create(folder, path, text, size) : ENAMETOOLONG;
+        if (cause == EEXIST && file_holds(path, text, size))
+            return;
     }
-    if (cause)
-        output_explain("--dump-ptx cannot write %s: %s", path, strerror(cause));
+    if (!cause)
+        return;
+    output_explain("--dump-ptx cannot write %s: %s", path, strerror(cause));
+    output_note_loss();
 }
 
 void dump_text(const ptxvm_text *text) {

@@ -91,6 +91,7 @@ char *plan_save(const ptxvm_capture *capture, uint64_t number, Fate fate) {
         output_explain("the host has no memory to capture launch %" PRIu64, number);
     else if (result_explain(ptxvm_capture_save(capture, path)) == CUDA_SUCCESS)
         return path;
+    output_note_loss();
     free(path);
     return NULL;
 }

@@ -44,6 +44,8 @@ static char *record_settle(Record *record, Fate fate, const ptxvm_error *fault) 
     if (is_kept &&
         result_explain(ptxvm_capture_conclude(record->capture, record->context->device->vm, fault)) == CUDA_SUCCESS)
         path = plan_save(record->capture, record->number, fate);
+    else if (is_kept)
+        output_note_loss();
     if (record->unfinished && (path || !is_kept))
         unlink(record->unfinished);
     free(record->unfinished);
@@ -105,8 +107,9 @@ static void record_begin(void *context) {
     snprintf(origin, sizeof origin, "launch %" PRIu64 " of %.64s%s%.64s", record->number,
              plan_get()->kernel ? plan_get()->kernel : "", plan_get()->kernel ? " in " : "",
              program_invocation_short_name);
-    if (record->is_wanted && record->context->state == CUDA_SUCCESS)
-        result_explain(ptxvm_capture_take(&record->launch, origin, &record->capture));
+    if (record->is_wanted && record->context->state == CUDA_SUCCESS &&
+        result_explain(ptxvm_capture_take(&record->launch, origin, &record->capture)) != CUDA_SUCCESS)
+        output_note_loss();
     pthread_mutex_lock(&mutex);
     LIST_FOREACH (other, &running, link) {
         record_mark(other, OVERLAP);
@@ -163,6 +166,7 @@ ptxvm_error *recorder_launch(Queue *queue, const ptxvm_launch *launch) {
     Record *record = record_create(queue, launch);
     if (!record || result_take(ptxvm_stream_call(queue->vm, record_begin, record)) != CUDA_SUCCESS) {
         output_explain("the host has no memory to capture a launch");
+        output_note_loss();
         free(record);
         return ptxvm_stream_launch(queue->vm, launch);
     }
