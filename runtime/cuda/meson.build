@@ -43,6 +43,7 @@ endforeach
 cuda_lib = drop_ins[0]
 
 # It is loaded before any sanitizer's runtime could be.
-drop_ins += shared_module('redirect', 'redirect.c', c_args: '-fno-sanitize=all', link_args: '-fno-sanitize=all',
+drop_ins += shared_module('redirect', 'keep_ptx.c', 'redirect.c', include_directories: root_include,
+  c_args: '-fno-sanitize=all', link_args: '-fno-sanitize=all',
   override_options: 'b_sanitize=none', dependencies: cc.find_library('dl', required: false),
   install: true, install_dir: drop_in_install_dir)

@@ -9,6 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "runtime/cuda/keep_ptx.h"
+
 #define AUDIT_API __attribute__((visibility("default")))
 
 /* What the loader has to spare for libraries' static thread-local storage when it is audited, less a margin. */
@@ -79,7 +81,13 @@ AUDIT_API unsigned la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cook
     if (arguments && *map->l_name && (tls_size += static_tls_size(map)) > SPARE_TLS_BYTES &&
         readlink("/proc/self/exe", program, sizeof program - 1) > 0 && unsetenv("LD_AUDIT") == 0)
         execv(program, arguments);
-    return 0;
+    return LA_FLG_BINDFROM | (library_is_compiler(map->l_name) ? LA_FLG_BINDTO : 0);
+}
+
+AUDIT_API uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *user, uintptr_t *owner, unsigned *flags,
+                                 const char *name) {
+    (void)index, (void)user, (void)owner, (void)flags;
+    return compiler_bind(name, symbol->st_value);
 }
 
 AUDIT_API void la_activity(uintptr_t *cookie, unsigned flag) {

@@ -7,7 +7,7 @@ static bool text_check(Task *task, ptxvm_device *device, const File *text) {
     ptxvm_module *module = NULL;
     if (!source_load(task, device, text, &module))
         return false;
-    source_print_warnings(text, module);
+    source_print_warnings(module);
     ptxvm_module_unload(module);
     return true;
 }

@@ -69,8 +69,17 @@ static bool drop_ins_export(Task *task) {
            list_lead(task, "LD_AUDIT", task_format(task, "%s/libredirect.so", folder));
 }
 
+/* A cubin that the program has nvcc make keeps its PTX, and NVRTC does not ask for the driver's private cache. */
+static bool compilers_export(Task *task) {
+    static const char flag[] = "-Xptxas=-lineinfo";
+    const char *others = getenv("NVCC_APPEND_FLAGS");
+    return environment_set(task, "CUDA_CACHE_DISABLE", "1") &&
+           ((others && strstr(others, flag)) ||
+            environment_set(task, "NVCC_APPEND_FLAGS", others ? task_format(task, "%s %s", others, flag) : flag));
+}
+
 bool environment_export(Task *task, const CommandLine *line) {
-    return device_export_options(task, line) && drop_ins_export(task);
+    return device_export_options(task, line) && drop_ins_export(task) && compilers_export(task);
 }
 
 /* As the drop-in reads it: always two decimal numbers. */

@@ -113,14 +113,14 @@ bool source_read(Task *task, const char *path, const CommandLine *line, File *so
            source_choose(task, path, texts, command_line_get(line, "kernel"), source);
 }
 
-static void diagnostic_print(const char *path, const ptxvm_diagnostic *diagnostic) {
+static void diagnostic_print(const ptxvm_diagnostic *diagnostic) {
     static const struct {
         const char *label;
         Style style;
     } severities[] = {[PTXVM_SEVERITY_ERROR] = {"error", STYLE_ERROR},
                       [PTXVM_SEVERITY_WARNING] = {"warning", STYLE_WARNING},
                       [PTXVM_SEVERITY_NOTE] = {"note", STYLE_NOTE}};
-    terminal_print(stderr, STYLE_BOLD, "%s:%u:%u: ", path, diagnostic->line, diagnostic->column);
+    terminal_print(stderr, STYLE_BOLD, "%s:%u:%u: ", diagnostic->file, diagnostic->line, diagnostic->column);
     terminal_print(stderr, severities[diagnostic->severity].style, "%s: ", severities[diagnostic->severity].label);
     fprintf(stderr, "%s\n", diagnostic->message);
     const char *caret = diagnostic->excerpt ? strchr(diagnostic->excerpt, '\n') : NULL;
@@ -131,10 +131,10 @@ static void diagnostic_print(const char *path, const ptxvm_diagnostic *diagnosti
 }
 
 /* Returns the number of errors. */
-static size_t diagnostics_print(const char *path, const ptxvm_diagnostic *const *diagnostics) {
+static size_t diagnostics_print(const ptxvm_diagnostic *const *diagnostics) {
     size_t errors = 0;
     for (; *diagnostics; diagnostics++) {
-        diagnostic_print(path, *diagnostics);
+        diagnostic_print(*diagnostics);
         errors += (*diagnostics)->severity == PTXVM_SEVERITY_ERROR;
     }
     return errors;
@@ -143,7 +143,7 @@ static size_t diagnostics_print(const char *path, const ptxvm_diagnostic *const 
 bool source_check_error(Task *task, const char *path, ptxvm_error *error) {
     if (!error || error->status != PTXVM_INVALID_PTX)
         return task_check(task, error);
-    size_t errors = diagnostics_print(path, error->diagnostics);
+    size_t errors = diagnostics_print(error->diagnostics);
     ptxvm_error_free(error);
     return task_fail(task, STATUS_REJECTED, "%s has %zu error%s", path, errors, plural(errors));
 }
@@ -153,6 +153,6 @@ bool source_load(Task *task, ptxvm_device *device, const File *source, ptxvm_mod
                               ptxvm_module_load(device, source->path, source->bytes, source->size, module));
 }
 
-void source_print_warnings(const File *source, const ptxvm_module *module) {
-    diagnostics_print(source->path, ptxvm_module_warnings(module));
+void source_print_warnings(const ptxvm_module *module) {
+    diagnostics_print(ptxvm_module_warnings(module));
 }

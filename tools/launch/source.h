@@ -21,4 +21,4 @@ bool source_read(Task *task, const char *path, const CommandLine *line, File *so
 /* Records an error of loading. If the text has mistakes, prints them all, and the problem counts them. */
 bool source_check_error(Task *task, const char *path, ptxvm_error *error);
 bool source_load(Task *task, ptxvm_device *device, const File *source, ptxvm_module **module);
-void source_print_warnings(const File *source, const ptxvm_module *module);
+void source_print_warnings(const ptxvm_module *module);
