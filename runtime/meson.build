@@ -18,6 +18,7 @@ api_lib = static_library('api',
   'api/session_values.c',
   'api/stream.c',
   'api/tensor_map.c',
+  'api/texture.c',
   'api/transfer.c',
   dependencies: vm_dep, pic: true)
 

@@ -21,6 +21,7 @@ subdir('lanes')
 subdir('tensor')
 subdir('sched')
 subdir('host')
+subdir('texture')
 
 # Left on, these turn copies of rows into calls of memmove, and warn of loops that are rightly left scalar.
 hot_args = cc.get_supported_arguments('-fno-tree-loop-distribute-patterns', '-Wno-pass-failed')
@@ -91,6 +92,7 @@ vm_lib = static_library('vm',
   'lower/async.c',
   'lower/ranks.c',
   host_files,
+  'lower/textures.c', texture_files,
   'link/kernel.c',
   'link/program.c',
   'observe/echo.c',

@@ -39,6 +39,7 @@ where only some optional operands are given, they are the first ones. TYPE is on
     any                                   anything whose names resolve
     tensor, offsets                       `[map, {x, y}]`; the im2col offsets that go with it
     extent                                a u32 or a predicate
+    texture                               what its name says: `handle`, `place` (`[handle, {x, y}]`), `offset`...
 
 Which registers and literals suit a type is the checker's rule (vm/module/typing.c), not the table's: a packed or
 alternate type takes a `.b` register of its size, for example, and no literal. The flags are:
@@ -86,7 +87,7 @@ OPERAND_FLAGS = (
     *("pack", "part", "merge", "halves", "halfmask", "bytes", "bytemask", "fragment", "global", "shared"),
 )
 TYPE_REFERENCES = ("T1", "T2", "T3", "T4")
-UNTYPED_ROLES = ("address", "label", "targets", "any", "tensor", "offsets", "extent")
+UNTYPED_ROLES = ("address", "label", "targets", "any", "tensor", "offsets", "extent", "texture")
 
 
 class TableError(Exception):

@@ -240,6 +240,11 @@ static Region global_region(Exec *exec, const Attempt *attempt) {
     return *cached = *recent;
 }
 
+Region access_readable(Exec *exec, const Insn *insn, uint64_t address, uint32_t size) {
+    Region region = global_region(exec, &(Attempt){insn, .address = address, .size = size, .access = ACCESS_LOAD});
+    return region_holds(&region, address, size) ? region : (Region){0};
+}
+
 static unsigned effects_of(const Insn *insn, Access access) {
     if (access == ACCESS_LOAD || access == ACCESS_COPY)
         return EFFECT_LOAD;

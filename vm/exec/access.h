@@ -24,6 +24,8 @@ typedef struct Target {
 uint64_t access_address(const Exec *exec, const Insn *insn, unsigned lane);
 /* Turns a space and an address into those of the memory that they mean. */
 void address_resolve(Space *space, uint64_t *address);
+/* The allocation that holds some global bytes, if the kernel may read it; else an empty region, and no fault. */
+Region access_readable(Exec *exec, const Insn *insn, uint64_t address, uint32_t size);
 /* Checks an access of a power-of-two size, and faults the lane if it is wrong. */
 Target access_resolve(Exec *exec, const Insn *insn, unsigned lane, Space space, uint64_t address, uint32_t size,
                       Access access);

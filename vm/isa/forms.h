@@ -56,6 +56,7 @@ typedef enum __attribute__((packed)) Role {
     ROLE_TENSOR,
     ROLE_OFFSETS,
     ROLE_EXTENT,
+    ROLE_TEXTURE,
 } Role;
 
 /* The marks and flags of an operand in the table. */

@@ -4,14 +4,6 @@
 #include "vm/async/tensor_map.h"
 #include "vm/lower/translate.h"
 
-/* The operand that the form calls by a name, or NULL if it has none or it was left out. */
-static const Operand *operand_named(const Op *op, const char *name) {
-    for (unsigned i = 0; i < op->operand_count; i++)
-        if (strcmp(form_operand_name(&form_operands(op->mnemonic->form)[i]), name) == 0)
-            return op->operands[i].kind == OPERAND_ABSENT ? NULL : &op->operands[i];
-    return NULL;
-}
-
 static Value read_named(Translator *translator, const char *name, Space space) {
     const Operand *operand = operand_named(translator->op, name);
     if (!operand)

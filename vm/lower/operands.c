@@ -1,5 +1,7 @@
 #include "vm/lower/translate.h"
 
+#include <string.h>
+
 void add_node(Translator *translator, Node node) {
     node.guard = translator->guard;
     node.guard_negated = node.guard && translator->op->guard_negated;
@@ -162,6 +164,13 @@ Value read_as(Translator *translator, const Operand *operand, Type type) {
 
 Value read_operand(Translator *translator, const Operand *operand) {
     return read_as(translator, operand, operand->type);
+}
+
+const Operand *operand_named(const Op *op, const char *name) {
+    for (unsigned i = 0; i < op->operand_count; i++)
+        if (strcmp(form_operand_name(&form_operands(op->mnemonic->form)[i]), name) == 0)
+            return op->operands[i].kind == OPERAND_ABSENT ? NULL : &op->operands[i];
+    return NULL;
 }
 
 static bool names_register(const Operand *operand, uint32_t index) {

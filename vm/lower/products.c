@@ -62,13 +62,10 @@ void translate_mma(Translator *translator) {
     add_node(translator, node);
 }
 
-/* The operand that has that name in the instruction's form, or one that is absent. */
-static const Operand *operand_named(const Op *op, const char *name) {
+static const Operand *operand_or_absent(const Op *op, const char *name) {
     static const Operand ABSENT = {OPERAND_ABSENT};
-    for (unsigned i = 0; i < op->operand_count; i++)
-        if (strcmp(form_operand_name(&form_operands(op->mnemonic->form)[i]), name) == 0)
-            return &op->operands[i];
-    return &ABSENT;
+    const Operand *operand = operand_named(op, name);
+    return operand ? operand : &ABSENT;
 }
 
 /* A predicate as 1 or 0. */
@@ -86,22 +83,22 @@ static Value read_truth(Translator *translator, const Operand *operand) {
 
 void translate_wgmma(Translator *translator) {
     const Op *source = translator->op;
-    const Operand *d = operand_named(source, "d"), *a = operand_named(source, "a");
+    const Operand *d = operand_or_absent(source, "d"), *a = operand_or_absent(source, "a");
     MatrixOp op = translator_matrix_op(translator);
     WgmmaPlan plan = {translator_tensor_code(translator)->wgmma,
                       product_with_rules(&op, translator->mods),
                       a->kind == OPERAND_VECTOR,
-                      {operand_named(source, "trans_a")->value, operand_named(source, "trans_b")->value}};
-    plan.product.selector = (uint8_t)operand_named(source, "selector")->value;
-    plan.product.is_negated = operand_named(source, "scale_a")->value != operand_named(source, "scale_b")->value;
+                      {operand_or_absent(source, "trans_a")->value, operand_or_absent(source, "trans_b")->value}};
+    plan.product.selector = (uint8_t)operand_or_absent(source, "selector")->value;
+    plan.product.is_negated = operand_or_absent(source, "scale_a")->value != operand_or_absent(source, "scale_b")->value;
     uint32_t a_count = plan.has_a_in_registers ? a->count : 0;
     Node node = warp_node(translator, &plan, sizeof plan, d->count, WGMMA_ACCUMULATORS + d->count + a_count);
     Value *sources = node.sources + WARP_OPERANDS, *c = sources + WGMMA_ACCUMULATORS;
     node.space = SPACE_SHARED;
     sources[WGMMA_A] = plan.has_a_in_registers ? NO_VALUE : read_operand(translator, a);
-    sources[WGMMA_B] = read_operand(translator, operand_named(source, "b"));
-    sources[WGMMA_METADATA] = read_operand(translator, operand_named(source, "e"));
-    sources[WGMMA_KEEPS_D] = read_truth(translator, operand_named(source, "scale_d"));
+    sources[WGMMA_B] = read_operand(translator, operand_or_absent(source, "b"));
+    sources[WGMMA_METADATA] = read_operand(translator, operand_or_absent(source, "e"));
+    sources[WGMMA_KEEPS_D] = read_truth(translator, operand_or_absent(source, "scale_d"));
     read_fragment(translator, a, a_count, read_fragment(translator, d, d->count, c));
     find_results(translator, d, c, &node);
     add_node(translator, node);

@@ -110,6 +110,9 @@ static void translate_action(Translator *translator, Action action) {
     case ACTION_MBARRIER_LAYOUT:
     case ACTION_MBARRIER_PENDING:
     case ACTION_CLUSTER_BARRIER: translate_async(translator); break;
+    case ACTION_TEXTURE_FETCH:
+    case ACTION_TEXTURE_QUERY:
+    case ACTION_SURFACE_ACCESS: translate_texture(translator); break;
     case ACTION_MAPA: translate_mapa(translator); break;
     case ACTION_GETCTARANK: translate_getctarank(translator); break;
     case ACTION_CALL: translate_call(translator); break;

@@ -46,6 +46,8 @@ Value read_as(Translator *translator, const Operand *operand, Type type);
 Value read_operand(Translator *translator, const Operand *operand);
 /* Where a result of a type is to go. `may_be_read` allows a register that the instruction also reads. */
 Value destination(Translator *translator, const Operand *operand, Type type, bool may_be_read);
+/* The operand that the form calls by a name, or NULL if it has none or it was left out. */
+const Operand *operand_named(const Op *op, const char *name);
 /* Whether an operand, or any part of it, is a register that the instruction writes, or else reads. */
 bool op_names_register(const Op *op, uint32_t index, bool as_written);
 void commit_destinations(Translator *translator);
@@ -85,7 +87,7 @@ void translate_load(Translator *translator), translate_store(Translator *transla
 void translate_atomic(Translator *translator), translate_cvta(Translator *translator);
 void translate_isspacep(Translator *translator), translate_stack(Translator *translator);
 void translate_call(Translator *translator), translate_entry(Translator *translator);
-void translate_return(Translator *translator);
+void translate_return(Translator *translator), translate_texture(Translator *translator);
 void translate_mma(Translator *translator), translate_wgmma(Translator *translator);
 void translate_wgmma_commit(Translator *translator), translate_wmma_transfer(Translator *translator);
 void translate_matrix_transfer(Translator *translator), translate_movmatrix(Translator *translator);

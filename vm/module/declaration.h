@@ -63,3 +63,8 @@ const Node *directives_read(Checker *checker, Function *function, const Prototyp
 /* `results` is followed by a declarator and the parameters. */
 const Prototype *prototype_read(Checker *checker, const Node *results);
 bool prototypes_agree(const Prototype *a, const Prototype *b);
+
+/* opaque.c */
+
+/* Gives a texture, sampler or surface of global scope its size and its initial bytes. */
+void opaque_define(Checker *checker, const Declared *declared, Variable *variable);

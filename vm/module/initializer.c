@@ -132,16 +132,6 @@ static bool append_level(const Filling *filling, const Node *node, uint32_t leve
     return true;
 }
 
-/* The fields of a texture, sampler or surface only preset what the host can change, and are not kept. */
-static void check_fields(Checker *checker, const Declared *declared) {
-    const Node *list = declared->initializer;
-    bool is_well_formed = list->kind == NODE_BRACES;
-    EACH_CHILD (field, list)
-        is_well_formed &= field->kind == NODE_FIELD;
-    if (!is_well_formed)
-        ERROR(checker, list->span, "expected {field = value, ...} for %s", declared->name->text);
-}
-
 static uint64_t size_from_rows(const Declared *declared) {
     uint64_t size = (uint64_t)declared_element_size(declared) * node_child_count(declared->initializer);
     for (uint32_t i = 1; i < declared->dimension_count; i++) {
@@ -152,10 +142,6 @@ static uint64_t size_from_rows(const Declared *declared) {
 }
 
 void initializer_read(Checker *checker, const Declared *declared, Variable *variable) {
-    if (type_kind(declared->type) == KIND_OPAQUE) {
-        check_fields(checker, declared);
-        return;
-    }
     checker->initial_bytes.count = 0;
     if (!append_level(&(Filling){checker, declared, variable}, declared->initializer, 0))
         return;

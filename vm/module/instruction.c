@@ -74,6 +74,7 @@ static Operand read_operand(Checker *checker, const Node *node, const FormOperan
     case ROLE_TENSOR: return async_read_tensor(checker, node);
     case ROLE_OFFSETS: return async_read_offsets(checker, node);
     case ROLE_EXTENT: return async_read_extent(checker, node);
+    case ROLE_TEXTURE: return texture_read(checker, node, wanted);
     case ROLE_LABEL: return read_label(checker, node, SYMBOL_LABEL);
     case ROLE_TARGETS: return read_label(checker, node, SYMBOL_BRANCH_TARGETS);
     case ROLE_ANY:
@@ -131,6 +132,7 @@ static void check_combination(Checker *checker, const Operand *operands, const N
     Action action = mnemonic->form->action;
     unsigned faulty = 0;
     const char *expected = async_find_fault(mnemonic, operands, &faulty);
+    expected = expected ? expected : texture_find_fault(mnemonic, operands, &faulty);
     if (expected) {
         operand_reject(checker, node_of(first, operands, faulty), expected, NULL);
     } else if (action == ACTION_MOVE && !mnemonic->mods.vector && is_pack(&operands[0], first) &&

@@ -57,6 +57,13 @@ Operand async_read_extent(Checker *checker, const Node *node);
 /* What the operand at `*index` should have been, given the others; or NULL if all is well. */
 const char *async_find_fault(const Mnemonic *mnemonic, const Operand *operands, unsigned *index);
 
+/* texture.c */
+
+/* An operand as texture.h lays it out. */
+Operand texture_read(Checker *checker, const Node *node, const FormOperand *wanted);
+/* As async_find_fault. */
+const char *texture_find_fault(const Mnemonic *mnemonic, const Operand *operands, unsigned *index);
+
 /* call.c */
 
 /* Fills in the three operands of a call, from the nodes that start at `first`. */

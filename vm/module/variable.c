@@ -38,7 +38,9 @@ static Variable make_variable(Checker *checker, const Declared *declared) {
         .align = declared->align,
         .size = declared->size,
     };
-    if (declared->initializer)
+    if (type_kind(declared->type) == KIND_OPAQUE)
+        opaque_define(checker, declared, &variable);
+    else if (declared->initializer)
         initializer_read(checker, declared, &variable);
     check_size(checker, &variable);
     return variable;

@@ -1,0 +1,6 @@
+cudart_sources += files(
+  'array.c',
+  'channels.c',
+  'copy.c',
+  'object.c',
+)

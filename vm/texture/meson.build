@@ -1,0 +1,6 @@
+texture_files = files(
+  'descriptor.c',
+  'fetch.c',
+  'handle.c',
+  'query.c',
+)
