@@ -158,10 +158,6 @@ ptxvm_error *ptxvm_launch_check(const ptxvm_launch *launch) {
     return launch_check(launch, &(Launch){0});
 }
 
-ptxvm_error *ptxvm_launch_check(const ptxvm_launch *launch) {
-    return launch_check(launch, &(Launch){0});
-}
-
 ptxvm_error *launch_bind(const ptxvm_launch *request, Launch *launch, char *parameters) {
     Grid *grid = &launch->grid;
     if (request->cooperative &&

@@ -38,7 +38,7 @@ static void set_sampler(Sampler *to, const ptxvm_sampler *from) {
         to->edges[axis] = narrow(from->edges[axis]);
     to->blends_texels = from->blends_texels;
     to->blends_levels = from->blends_levels;
-    to->narrows_level_blend = from->narrows_level_blend;
+    to->is_anisotropic = from->is_anisotropic;
     to->is_normalized = from->is_normalized;
     to->is_seamless = from->is_seamless;
 }
@@ -46,7 +46,8 @@ static void set_sampler(Sampler *to, const ptxvm_sampler *from) {
 /* Fields are set one by one, so that the padding stays zero. */
 static ptxvm_error *encode(const ptxvm_texels *texels, const ptxvm_sampler *sampler, void *bytes) {
     if (texels->size < sizeof *texels || (sampler && sampler->size < sizeof *sampler))
-        return error_new(PTXVM_INVALID_ARGUMENT, "set `size` to the size of the ptxvm_texels, and of the ptxvm_sampler");
+        return error_new(PTXVM_INVALID_ARGUMENT,
+                         "set `size` to the size of the ptxvm_texels, and of the ptxvm_sampler");
     union {
         char bytes[DESCRIPTOR_BYTES];
         Descriptor descriptor;
@@ -57,7 +58,8 @@ static ptxvm_error *encode(const ptxvm_texels *texels, const ptxvm_sampler *samp
         set_sampler(&made.descriptor.sampler, sampler);
     const char *objection = descriptor_objection(&made.descriptor);
     if (objection)
-        return error_new(PTXVM_INVALID_ARGUMENT, "no such %s can be made: %s", sampler ? "texture" : "surface", objection);
+        return error_new(PTXVM_INVALID_ARGUMENT, "no such %s can be made: %s", sampler ? "texture" : "surface",
+                         objection);
     memcpy(bytes, made.bytes, sizeof made.bytes);
     return NULL;
 }

@@ -14,6 +14,7 @@ subdir('module')
 subdir('recorder')
 subdir('stream')
 subdir('tensor')
+subdir('texture')
 
 exports_script = files('../../tools/gen/exports.py')
 

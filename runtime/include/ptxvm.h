@@ -287,8 +287,6 @@ typedef struct ptxvm_launch {
 
 /* The error with which the launch would be refused. Nothing runs. */
 PTXVM_API ptxvm_error *ptxvm_launch_check(const ptxvm_launch *launch);
-/* The error with which the launch would be refused. Nothing runs. */
-PTXVM_API ptxvm_error *ptxvm_launch_check(const ptxvm_launch *launch);
 /* Runs a kernel to its end. The calling thread takes part in the work. */
 PTXVM_API ptxvm_error *ptxvm_run(const ptxvm_launch *launch);
 

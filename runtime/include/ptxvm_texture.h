@@ -56,7 +56,7 @@ typedef struct ptxvm_sampler {
     float level_bias, least_level, greatest_level;
     bool is_normalized;                /* coordinates run from 0 to 1 */
     bool blends_texels, blends_levels; /* linear filtering */
-    bool narrows_level_blend;          /* CUDA's "trilinear optimization": close to a level, it alone is read */
+    bool is_anisotropic;               /* `tex.grad` is refused, as ptxvm lacks that filter */
     bool is_seamless;                  /* blends across a cubemap's faces */
 } ptxvm_sampler;
 

@@ -15,12 +15,14 @@ Test(exec, filters_choose_the_launches) {
     expect_captures("--launch 1..2 capture_client scale walk regrow scale", "000001-walk.ptxcap 000002-regrow.ptxcap ");
     expect_captures("--failing capture_client scale overrun scale", "000001-scale.failed.ptxcap ");
     expect_captures("--failing --max-steps 1000 capture_client endless", "000000-endless.failed.ptxcap ");
-    expect_captures("sh -c 'capture_client scale; cd /; capture_client walk'", "000000-scale.ptxcap 000001-walk.ptxcap ");
-    EXPECT_EXCHANGES({"ptxvm exec --capture d -k absent capture_client scale", 0, "result 0", "of a kernel named absent"},
-                     {"ptxvm exec --capture d --launch 3..1 true", 2, NULL, "a range such as 2..5"},
-                     {"touch f; ptxvm exec --capture f true", 1, NULL, "cannot make the folder f"},
-                     {"ptxvm exec --devices 0 true", 2, NULL, "from 1 to 16"},
-                     {"echo junk >bad.ptx; ptxvm exec --replace bad.ptx true", 1, NULL, "bad.ptx:1:"});
+    expect_captures("sh -c 'capture_client scale; cd /; capture_client walk'",
+                    "000000-scale.ptxcap 000001-walk.ptxcap ");
+    EXPECT_EXCHANGES(
+        {"ptxvm exec --capture d -k absent capture_client scale", 0, "result 0", "of a kernel named absent"},
+        {"ptxvm exec --capture d --launch 3..1 true", 2, NULL, "a range such as 2..5"},
+        {"touch f; ptxvm exec --capture f true", 1, NULL, "cannot make the folder f"},
+        {"ptxvm exec --devices 0 true", 2, NULL, "from 1 to 16"},
+        {"echo junk >bad.ptx; ptxvm exec --replace bad.ptx true", 1, NULL, "bad.ptx:1:"});
 }
 
 Test(exec, no_capture_is_replaced) {
@@ -47,8 +49,8 @@ Test(exec, a_fault_is_explained_with_the_way_to_the_debugger) {
     write_text("endless.cu", "\nlong count = 0;\n    while ((count += 2) != 7) {}\n");
     EXPECT_EXCHANGES(
         {"ptxvm exec capture_client overrun", 0, "result 700", "in app::scale<float>, block (0,0,0), thread (4,0,0)"},
-        {"ptxvm exec --seed 3 capture_client overrun 'a b'", 0, "result",
-         "debugger: ptxvm debug --seed 3 -- capture_client overrun 'a b'\n"},
+        {"ptxvm exec --seed 3 env 'A=a b' capture_client overrun", 0, "result",
+         "debugger: ptxvm debug --seed 3 -- env 'A=a b' capture_client overrun\n"},
         {"ptxvm exec --capture d capture_client overrun", 0, "result 700", "/d/000000-scale.failed.ptxcap'\n"},
         {"ptxvm exec --max-steps 99 capture_client endless", 0, "result 702",
          "from endless.cu:3: while ((count += 2) != 7) {}\n"});
@@ -59,7 +61,8 @@ Test(exec, the_status_and_the_signals_are_the_programs) {
         {"ptxvm exec --capture d sh -c 'exit 7'", 7, NULL, "no launch"},
         {"ptxvm exec --capture d ./absent", 127, NULL, "cannot run"},
         {"ptxvm exec --capture d sh -c 'kill -TERM $$'; echo $?", 0, "143", "no launch"},
-        {"ptxvm exec --capture d sh -c 'trap \"exit 9\" TERM; kill -TERM $PPID; while :; do sleep 0.02; done'", 9, NULL, "no launch"},
+        {"ptxvm exec --capture d sh -c 'trap \"exit 9\" TERM; kill -TERM $PPID; while :; do sleep 0.02; done'", 9, NULL,
+         "no launch"},
         {"ptxvm exec --capture d sh -c ': >$PTXVM_EXEC_FOLDER/found'", 4, NULL, "no launch"},
         {"ptxvm exec --capture d sh -c ': >$PTXVM_EXEC_FOLDER/found; exit 1'", 1, NULL, "no launch"},
         {"mkdir t; TMPDIR=$PWD/t ptxvm exec --capture d true; rmdir t", 0, NULL, "no launch"});
@@ -78,20 +81,21 @@ Test(exec, a_program_gives_its_first_failure_or_else_its_first_launch) {
 }
 
 Test(exec, the_debugger_opens_at_the_failure) {
-    EXPECT_EXCHANGES(
-        {"echo 'print %tid.x' | ptxvm debug -- sh -c 'cat; capture_client overrun'", 0, "lane 4 in app::scale<float>", "fails"},
-        {"ptxvm debug --from-start -- capture_client overrun", 0, "step 0", "which failed"},
-        {"printf 'step\\ncontinue\\n' | ptxvm debug --json -- capture_client overrun | cut -d, -f1", 0,
-         "{\"stop\": \"step\"\n{\"stop\": \"fault\"\n", "which failed"});
+    EXPECT_EXCHANGES({"echo 'print %tid.x' | ptxvm debug -- sh -c 'cat; capture_client overrun'", 0,
+                      "lane 4 in app::scale<float>", "fails"},
+                     {"ptxvm debug --from-start -- capture_client overrun", 0, "step 0", "which failed"},
+                     {"printf 'step\\ncontinue\\n' | ptxvm debug --json -- capture_client overrun | cut -d, -f1", 0,
+                      "{ \"stop\": \"step\"\n{ \"stop\": \"fault\"\n", "which failed"});
 }
 
 /* The program sends the signal of Ctrl-C once its launch has been saved as unfinished. */
-#define INTERRUPTED                                                                                                  \
+#define INTERRUPTED                                                                                                 \
     " -- sh -c 'capture_client scale endless & until ls $PTXVM_CAPTURE | grep -q unfinished; do sleep 0.05; done; " \
     "kill -INT $PPID; wait'"
 
 Test(exec, an_interrupt_takes_the_launch_that_never_ends) {
     write_text("endless.cu", "\nlong count = 0;\nwhile ((count += 2) != 7) {}\n");
-    EXPECT_EXCHANGES({"ptxvm debug" INTERRUPTED, 0, "while ((count += 2) != 7) {}", "launch 1 of sh, which had not ended"},
-                     {"ptxvm run" INTERRUPTED, 3, NULL, "step-limit: endless has not ended"});
+    EXPECT_EXCHANGES(
+        {"ptxvm debug" INTERRUPTED, 0, "while ((count += 2) != 7) {}", "launch 1 of sh, which had not ended"},
+        {"ptxvm run" INTERRUPTED, 3, NULL, "step-limit: endless has not ended"});
 }

@@ -11,7 +11,7 @@ HARNESS_SUITE(format);
 Test(format, version_1_still_replays) {
     Reply reply = shell("ptxvm run " CAPTURES_FOLDER "/version1.ptxcap --json --type sum=u64");
     cr_expect_str_eq(reply_text(reply, "/capture/same"), "true");
-    cr_expect_str_eq(reply_text(reply, "/buffers/1/values"), "[15,0]"); /* 7 + 5 + 3 */
+    cr_expect_str_eq(reply_text(reply, "/buffers/1/values"), "[15,0]"); /* 1 + 2 + 3 + 4 + 5 */
 }
 
 static File original(void) {
@@ -31,8 +31,10 @@ static File sections_of(File file) {
 
 static File file_of(File sections) {
     size_t room = ZSTD_compressBound(sections.size);
-    char *bytes = memcpy(task_alloc(&test_task, HEADER_SIZE + room, 1), PTXVM_CAPTURE_MAGIC "\1\0\0\0\0\0\0", HEADER_SIZE);
-    return (File){NULL, bytes, HEADER_SIZE + ZSTD_compress(bytes + HEADER_SIZE, room, sections.bytes, sections.size, 1)};
+    char *bytes =
+        memcpy(task_alloc(&test_task, HEADER_SIZE + room, 1), PTXVM_CAPTURE_MAGIC "\1\0\0\0\0\0\0", HEADER_SIZE);
+    return (File){NULL, bytes,
+                  HEADER_SIZE + ZSTD_compress(bytes + HEADER_SIZE, room, sections.bytes, sections.size, 1)};
 }
 
 static void write_with_section(const char *path, const char *tag, const char *fields, uint64_t size) {

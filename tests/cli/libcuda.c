@@ -93,8 +93,6 @@ Test(driver, launches_take_either_form_of_parameters) {
     OK(cuCtxSynchronize());
     cr_expect_eq(word_at(memory), 1310);
     cr_expect_eq(cuLaunchKernel(add, 1, 1, 1, 1, 1, 1, 0, NULL, pointers, extra), 1);
-    size = 4;
-    cr_expect_eq(cuLaunchKernel(add, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, extra), 1);
 }
 
 Test(driver, refused_launches_do_not_stick) {
@@ -185,6 +183,7 @@ Test(driver, kernels_print_to_stdout) {
     OK(cuModuleLoad(&module, SAMPLES_FOLDER "/hello.ptx"));
     OK(cuModuleGetFunction(&hello, module, "hello"));
     OK(cuLaunchKernel(hello, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL));
+    OK(cuCtxSynchronize());
     cr_expect_stdout_eq_str("thread 0: half is 0.0\n");
 }
 

@@ -1,4 +1,5 @@
 // Two devices through the runtime. The expected values follow the documentation, as no GPU's were recorded.
+// expected: the runtime API reference
 // exec: --devices 2
 #include "allocations.h"
 

@@ -4,6 +4,8 @@
 
 A line `// build: FLAGS` or `// exec: OPTIONS` in a program adds to its commands. With `// stderr: TEXT`, that must
 print exactly one line, which holds TEXT. $TOOLKIT is the toolkit's folder.
+
+NAME.expected is an H100's output, unless the program has a line `// expected: SOURCE`.
 """
 
 import hashlib

@@ -20,13 +20,10 @@ FORMATS = {
     "f32": (0x20, 4),
     "1010102": (0x50, 1),
     "unorm8x4": (0xC2, 1),
-    "unorm16x4": (0xC5, 2),
-    "snorm8x4": (0xC8, 1),
-    "snorm16x4": (0xCB, 2),
 }
-LAYERED, SURFACE, CUBEMAP, GATHER, DEPTH = 1, 2, 4, 8, 16
+LAYERED, SURFACE, CUBEMAP, GATHER = 1, 2, 4, 8
 WRAP, CLAMP, MIRROR, BORDER = range(4)
-AS_INTEGER, NORMALIZED, SRGB, FULL_TRILINEAR, SEAMLESS = 1, 2, 16, 32, 64
+AS_INTEGER, NORMALIZED, SRGB, SEAMLESS = 1, 2, 16, 64
 OPERANDS = 12
 
 KERNEL = """.version 8.1
@@ -87,7 +84,6 @@ class Sampler:
 class Case:
     """`code` finds the handle in %t and a row's operands in %a0 on. It leaves `results` words in %d0 on."""
 
-    name: str
     image: Image
     sampler: Sampler | None  # None for a surface
     code: str
@@ -105,7 +101,11 @@ def pack(words: Sequence[float]) -> bytes:
 
 def level_shape(shape: tuple[int, ...], flags: int, level: int) -> tuple[int, int, int]:
     width, height, depth = (*shape, 0, 0)[:3]
-    return max(width >> level, 1), max(height >> level, 1), depth if flags & (LAYERED | CUBEMAP) else max(depth >> level, 1)
+    return (
+        max(width >> level, 1),
+        max(height >> level, 1),
+        depth if flags & (LAYERED | CUBEMAP) else max(depth >> level, 1),
+    )
 
 
 class Device:
@@ -116,6 +116,10 @@ class Device:
         self.call("cuInit", 0)
         self.call("cuDevicePrimaryCtxRetain", byref(context), c_int())
         self.call("cuCtxSetCurrent", context)
+
+    def reset(self) -> None:
+        self.call("cuDevicePrimaryCtxReset_v2", 0)
+        self.__init__()
 
     def call(self, function: str, *arguments: object) -> None:
         if status := getattr(self.library, function)(*arguments):

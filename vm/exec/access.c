@@ -198,7 +198,9 @@ static void find_shared(const Exec *exec, Attempt *attempt, bool reaches_cluster
         owner = cluster_block(owner, rank);
         attempt->address %= RANK_STRIDE;
     }
-    attempt->window = (Region){SHARED_BASE, exec->grid->shared_size, owner->shared};
+    attempt->window = exec->grid->kernel->has_reserved_shared && attempt->address < RESERVED_SHARED_IN_USE
+                          ? (Region){0, RESERVED_SHARED_IN_USE, owner->shared - SHARED_BASE}
+                          : (Region){SHARED_BASE, exec->grid->shared_size, owner->shared};
 }
 
 void address_resolve(Space *space, uint64_t *address) {

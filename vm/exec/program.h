@@ -41,6 +41,7 @@ struct Kernel {
     VEC(SharedVariable) shared; /* in the order of the module's variables */
     uint64_t dynamic_shared_address;
     bool has_ranked_addresses; /* it can reach a `mapa` or a `getctarank`: see address.h */
+    bool has_reserved_shared;  /* it can ask where that lies; Block.shared then has all of it before it */
     uint32_t *parameter_offsets, parameter_size;
     /* Lowers a routine that has no code yet; NULL if the host has no memory. */
     const Code *(*lower)(Kernel *kernel, Routine *routine);

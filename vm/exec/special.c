@@ -4,7 +4,7 @@
 
 #include <time.h>
 
-enum { RESERVED_SHARED_IN_USE = 288, CLOCK_MHZ = 1980 };
+enum { CLOCK_MHZ = 1980 };
 
 bool special_is_invariant(Special special) {
     switch (special) {

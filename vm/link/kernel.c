@@ -14,7 +14,7 @@ typedef struct Reach {
     Arena *scratch;
     bool *has_function, *has_variable;
     Indices functions, shared;
-    bool calls_indirectly, uses_ranks;
+    bool calls_indirectly, uses_ranks, uses_reserved;
 } Reach;
 
 static void reach_function(Reach *reach, uint32_t function) {
@@ -47,6 +47,9 @@ static void scan_op(Reach *reach, const Op *op) {
     else if (op->mnemonic->form->action == ACTION_CALL && !reach->calls_indirectly)
         reach_address_taken(reach);
     for (const Operand *operand = op->operands; operand < op->operands + op->operand_count; operand++) {
+        reach->uses_reserved |= operand->kind == OPERAND_SPECIAL &&
+                                operand->index >= SPECIAL_RESERVED_SMEM_OFFSET_BEGIN &&
+                                operand->index <= SPECIAL_RESERVED_SMEM_OFFSET_1;
         if (operand->kind == OPERAND_VARIABLE && !reach->has_variable[operand->index] &&
             reach->module->variables.items[operand->index].space == SPACE_SHARED) {
             reach->has_variable[operand->index] = true;
@@ -129,6 +132,7 @@ static Kernel *make_kernel(Program *program, uint32_t root, Arena *scratch) {
                        ARENA_NEW(&program->arena, Routine, reach.functions.count),
                        .routine_count = reach.functions.count,
                        .has_ranked_addresses = reach.uses_ranks,
+                       .has_reserved_shared = reach.uses_reserved,
                        .lower = lower_routine};
     for (uint32_t i = 0; i < reach.functions.count; i++) {
         const Function *function = &module->functions.items[reach.functions.items[i]];

@@ -18,8 +18,9 @@
 
 enum {
     TAG_SHIFT = 48,
-    TAG_FUNCTION = SPACE_COUNT, /* no state space: a function's address can only be called */
-    SHARED_BASE = 0x400,        /* an H100 reserves the first kilobyte */
+    TAG_FUNCTION = SPACE_COUNT,   /* no state space: a function's address can only be called */
+    SHARED_BASE = 0x400,          /* an H100 reserves the first kilobyte */
+    RESERVED_SHARED_IN_USE = 288, /* of that, what cooperative groups use; it starts as zeros */
     LOCAL_BASE = 0x100,
     CONST_BASE = 0x100,
     PARAM_BASE = 0x1000000,

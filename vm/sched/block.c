@@ -37,7 +37,8 @@ Block *block_new(Exec *exec, const Code *code, Cluster *cluster, uint32_t rank) 
     block->cluster = cluster;
     block->group_count = (warps + most - 1) / most;
     block->groups = store_alloc(exec->store, block->group_count * sizeof(Group));
-    block->shared = store_alloc(exec->store, grid->shared_size + 1);
+    size_t reserved = grid->kernel->has_reserved_shared ? SHARED_BASE : 0;
+    block->shared = (char *)store_alloc(exec->store, reserved + grid->shared_size + 1) + reserved;
     exec->block = block;
     for (uint32_t i = 0, first = 0; i < block->group_count; i++) {
         Group *group = &block->groups[i];
@@ -64,6 +65,8 @@ void block_start(Exec *exec, Block *block, uint64_t index) {
     block->current_group = exec_choose(exec, block->group_count);
     block->saw_change = block->is_stuck = false;
     memset(block->shared, UNWRITTEN_BYTE, grid->shared_size);
+    if (grid->kernel->has_reserved_shared)
+        memset(block->shared - SHARED_BASE, 0, RESERVED_SHARED_IN_USE);
     for (Group *group = block->groups; group < block->groups + block->group_count; group++) {
         frame_start(group->root, 0);
         start_group(exec, group, group->root->code->entry);

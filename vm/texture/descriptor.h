@@ -12,7 +12,11 @@ enum { DESCRIPTOR_BYTES = 256, MAX_LEVELS = 16, CHANNELS = 4, CUBE_FACES = 6 };
 enum { MAX_IMAGE_EXTENT = 1 << 28 };
 
 /* "tex1", "smp1" and "srf1". */
-typedef enum DescriptorTag { TAG_TEXTURE = 0x31786574, TAG_SAMPLER = 0x31706d73, TAG_SURFACE = 0x31667273 } DescriptorTag;
+typedef enum DescriptorTag {
+    TAG_TEXTURE = 0x31786574,
+    TAG_SAMPLER = 0x31706d73,
+    TAG_SURFACE = 0x31667273
+} DescriptorTag;
 
 static inline DescriptorTag descriptor_tag(Type opaque) {
     return opaque == TYPE_TEXREF ? TAG_TEXTURE : opaque == TYPE_SURFREF ? TAG_SURFACE : TAG_SAMPLER;
@@ -54,7 +58,7 @@ typedef struct Sampler {
     uint32_t border[CHANNELS];
     float level_bias, least_level, greatest_level;
     uint8_t edges[3];
-    uint8_t blends_texels, blends_levels, narrows_level_blend;
+    uint8_t blends_texels, blends_levels, is_anisotropic;
     uint8_t is_normalized, forces_unnormalized, is_seamless;
 } Sampler;
 

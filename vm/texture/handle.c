@@ -75,8 +75,12 @@ const Insn *handle_each(Cursor *cursor, const Insn *insn, HandleAct *act) {
             lanes = register_alike(cursor->registers, sources[TEXTURE_SAMPLER], lanes, &handle);
         Issue issue = {cursor_exec(cursor), insn, lanes_first(lanes)};
         Descriptor descriptor;
-        if (!read_with_sampler(issue, &descriptor) || !act(issue, &descriptor, &lanes))
+        if (!read_with_sampler(issue, &descriptor))
             return cursor->stop;
+        for (unsigned warp = 0; warp < GROUP_WARPS; warp++)
+            EACH_BIT (lane, lanes[warp])
+                if (!act((Issue){issue.exec, insn, warp * WARP_SIZE + (unsigned)lane}, &descriptor))
+                    return cursor->stop;
     }
     return insn + 1;
 }

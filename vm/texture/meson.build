@@ -3,4 +3,7 @@ texture_files = files(
   'fetch.c',
   'handle.c',
   'query.c',
+  'sample.c',
+  'surface.c',
+  'texel.c',
 )

@@ -25,7 +25,8 @@ static Visit visit_of(Issue issue, const Image *image) {
     const TextureOp *op = texture_op(issue.insn);
     Mods mods = issue_mods(issue);
     bool stores_texel = op->is_formatted && mods.combine == COMBINE_NONE;
-    Visit visit = {issue, image, stores_texel ? image_texel_size(image) : type_size(mods.types[0]) * element_count(mods)};
+    Visit visit = {issue, image,
+                   stores_texel ? image_texel_size(image) : type_size(mods.types[0]) * element_count(mods)};
     for (unsigned axis = 0; axis < op->geometry.rank; axis++)
         visit.place[axis] = (int32_t)issue_read(issue, TEXTURE_COORDINATES + axis);
     if (op->geometry.is_layered)
@@ -38,8 +39,9 @@ static Visit visit_of(Issue issue, const Image *image) {
 static bool refuse_range(const Visit *visit, unsigned axis, int64_t extent) {
     const char *unit = axis == 0 ? "byte" : axis == 1 ? "row" : visit->image->layers ? "layer" : "slice";
     return ISSUE_FAULT(visit->issue, FAULT_OUT_OF_BOUNDS,
-                       "%s reaches %s %" PRId64 " of a surface %s %" PRId64 " %s%s%s", visit->issue.insn->detail->meaning.name,
-                       unit, visit->place[axis], axis ? "that has" : "whose rows have", extent, unit, extent == 1 ? "" : "s",
+                       "%s reaches %s %" PRId64 " of a surface %s %" PRId64 " %s%s%s",
+                       visit->issue.insn->detail->meaning.name, unit, visit->place[axis],
+                       axis ? "that has" : "whose rows have", extent, unit, extent == 1 ? "" : "s",
                        axis || texture_op(visit->issue.insn)->is_formatted ? "" : "\nx counts bytes, and not elements");
 }
 
@@ -48,10 +50,12 @@ static bool locate(Visit *visit, uint64_t *address) {
     const Image *image = visit->image;
     Outside outside = texture_op(visit->issue.insn)->outside;
     int64_t row_size = (int64_t)image->extents[0] * image_texel_size(image);
-    int64_t extents[3] = {row_size, image_extent(image, 1, 0), image->layers ? image->layers : image_extent(image, 2, 0)};
+    int64_t extents[3] = {row_size, image_extent(image, 1, 0),
+                          image->layers ? image->layers : image_extent(image, 2, 0)};
     if (visit->place[0] % visit->size)
         return ISSUE_FAULT(visit->issue, FAULT_MISALIGNED,
-                           "%s reaches byte %" PRId64 " of a row, which is not a multiple of %u\nx counts bytes, and not elements",
+                           "%s reaches byte %" PRId64
+                           " of a row, which is not a multiple of %u\nx counts bytes, and not elements",
                            visit->issue.insn->detail->meaning.name, visit->place[0], visit->size);
     *address = 0;
     for (unsigned axis = 0; axis < 3; axis++) {
@@ -103,14 +107,15 @@ static bool reduce(const Visit *visit, uint64_t address) {
     uint64_t value = issue_read(issue, TEXTURE_VALUES);
     if (texture_op(issue.insn)->is_formatted && encoding_is_signed(visit->image->encoding))
         mods.types[0] = mods.types[0] == TYPE_B64 ? TYPE_S64 : TYPE_S32;
-    char *to = access_resolve(issue.exec, issue.insn, issue.lane, SPACE_GLOBAL, address, visit->size, ACCESS_ATOMIC).host;
+    char *to =
+        access_resolve(issue.exec, issue.insn, issue.lane, SPACE_GLOBAL, address, visit->size, ACCESS_ATOMIC).host;
     if (to)
         atomic_reduce(mods, NULL, to, (const char *)&value, visit->size);
     return to != NULL;
 }
 
-static bool access_lane(Issue issue, const Image *image) {
-    Visit visit = visit_of(issue, image);
+static bool access_lane(Issue issue, const Descriptor *descriptor) {
+    Visit visit = visit_of(issue, &descriptor->image);
     uint64_t address = 0;
     if (!locate(&visit, &address))
         return false;
@@ -119,14 +124,6 @@ static bool access_lane(Issue issue, const Image *image) {
     return !address || (issue_mods(issue).combine == COMBINE_NONE ? store : reduce)(&visit, address);
 }
 
-static bool access_lanes(Issue issue, const Descriptor *descriptor, const Lanes *lanes) {
-    for (unsigned warp = 0; warp < GROUP_WARPS; warp++)
-        EACH_BIT (lane, (*lanes)[warp])
-            if (!access_lane((Issue){issue.exec, issue.insn, warp * WARP_SIZE + (unsigned)lane}, &descriptor->image))
-                return false;
-    return true;
-}
-
 const Insn *op_surface_access(Cursor *cursor, const Insn *insn) {
-    return handle_each(cursor, insn, access_lanes);
+    return handle_each(cursor, insn, access_lane);
 }

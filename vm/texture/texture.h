@@ -21,21 +21,21 @@ typedef enum TextureSource {
 } TextureSource;
 
 /* X(constant, modifier) */
-#define TEXTURE_QUERIES(X)                             \
-    X(WIDTH, "width")                                  \
-    X(HEIGHT, "height")                                \
-    X(DEPTH, "depth")                                  \
-    X(EDGE_0, "addr_mode_0")                           \
-    X(EDGE_1, "addr_mode_1")                           \
-    X(EDGE_2, "addr_mode_2")                           \
-    X(FILTER, "filter_mode")                           \
+#define TEXTURE_QUERIES(X)                              \
+    X(WIDTH, "width")                                   \
+    X(HEIGHT, "height")                                 \
+    X(DEPTH, "depth")                                   \
+    X(EDGE_0, "addr_mode_0")                            \
+    X(EDGE_1, "addr_mode_1")                            \
+    X(EDGE_2, "addr_mode_2")                            \
+    X(FILTER, "filter_mode")                            \
     X(FORCES_UNNORMALIZED, "force_unnormalized_coords") \
-    X(IS_NORMALIZED, "normalized_coords")              \
-    X(DATA_TYPE, "channel_data_type")                  \
-    X(ORDER, "channel_order")                          \
-    X(LAYERS, "array_size")                            \
-    X(LEVELS, "num_mipmap_levels")                     \
-    X(SAMPLES, "num_samples")                          \
+    X(IS_NORMALIZED, "normalized_coords")               \
+    X(DATA_TYPE, "channel_data_type")                   \
+    X(ORDER, "channel_order")                           \
+    X(LAYERS, "array_size")                             \
+    X(LEVELS, "num_mipmap_levels")                      \
+    X(SAMPLES, "num_samples")                           \
     X(LAYOUT, "memory_layout")
 
 typedef enum Query {
@@ -74,8 +74,8 @@ bool handle_peek(Issue issue, TextureSource source, Descriptor *descriptor);
 /* The same for one that has the tag and is sound. False after a fault. */
 bool handle_read(Issue issue, TextureSource source, DescriptorTag tag, Descriptor *descriptor);
 
-/* Runs `act` on each set of active lanes that have the same handles; `issue` is the first of them. */
-typedef bool HandleAct(Issue issue, const Descriptor *descriptor, const Lanes *lanes);
+/* Runs `act` for each active lane, with the descriptor that its handles give. */
+typedef bool HandleAct(Issue issue, const Descriptor *descriptor);
 const Insn *handle_each(Cursor *cursor, const Insn *insn, HandleAct *act);
 
 /* fetch.c, query.c and surface.c */

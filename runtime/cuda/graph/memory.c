@@ -129,7 +129,7 @@ static CUresult action_grant_access(Action *action) {
 CUresult node_complete_allocation(Node *node, const CUgraphNodeParams *parameters) {
     const CUDA_MEM_ALLOC_NODE_PARAMS *wanted = &parameters->alloc;
     Action *action = node->action;
-    CUDA_TRY(accesses_check(wanted->accessDescs, wanted->accessDescCount));
+    CUDA_TRY(wanted->accessDescCount ? accesses_check(wanted->accessDescs, wanted->accessDescCount) : CUDA_SUCCESS);
     if (wanted->poolProps.location.type != CU_MEM_LOCATION_TYPE_DEVICE || location_check(wanted->poolProps.location) ||
         wanted->bytesize == 0 || wanted->poolProps.allocType != CU_MEM_ALLOCATION_TYPE_PINNED ||
         wanted->poolProps.handleTypes != 0)

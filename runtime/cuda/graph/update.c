@@ -33,7 +33,7 @@ static CUresult graphs_pair(const Graph *old, const Graph *fresh, Node **order, 
         while (next < count && old->nodes.items[next]->after.count > 0)
             next++;
         if (next == count)
-            return outcome_fail(outcome, CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED, NULL, NULL);
+            return outcome_fail(outcome, CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED, fresh->nodes.items[i], NULL);
         partners[i] = old->nodes.items[next++];
     }
     for (size_t i = count; i-- > 0;) {

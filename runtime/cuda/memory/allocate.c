@@ -59,7 +59,8 @@ CUresult cuMemAllocManaged(CUdeviceptr *address, size_t size, unsigned flags) {
 
 static CUresult check_free(void) {
     CUDA_TRY(context_current() ? context_check() : device_check_initialised());
-    return host_function_is_running() ? CUDA_ERROR_NOT_PERMITTED : capture_check_unsafe_call();
+    CUDA_TRY(host_function_refuse());
+    return capture_check_unsafe_call();
 }
 
 CUresult cuMemFree_v2(CUdeviceptr address) {

@@ -165,8 +165,7 @@ static void wait_for_devices(void) {
 
 CUresult cuMemUnmap(CUdeviceptr address, size_t size) {
     CUDA_TRY(device_check_initialised());
-    if (host_function_is_running())
-        return CUDA_ERROR_NOT_PERMITTED;
+    CUDA_TRY(host_function_refuse());
     wait_for_devices();
     CUDA_TRY(withdraw(address, size));
     wait_for_devices(); /* another thread may have launched meanwhile */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "runtime/cuda/memory/block.h"
+#include "runtime/cuda/texture/array.h"
 
 /* The distance of a byte from the start of some rows. False if it overflows. */
 static bool offset_of(const ptxvm_rows *rows, uint64_t x, uint64_t y, uint64_t z, uint64_t *offset) {
@@ -62,7 +63,7 @@ CUresult side_locate(Side *side, ptxvm_extent extent, ptxvm_permit access) {
     if (side->type < CU_MEMORYTYPE_HOST || side->type > CU_MEMORYTYPE_UNIFIED)
         return CUDA_ERROR_INVALID_VALUE;
     if (side->type == CU_MEMORYTYPE_ARRAY)
-        return result_unsupported("copies of arrays");
+        return array_rows(side->array, side->origin, extent, &side->rows);
     uint64_t span = 0;
     CUDA_TRY(lay_out(side, extent, &span));
     CUdeviceptr address = side->rows.address;

@@ -12,32 +12,38 @@ static CUresult describe_memory(const CUDA_RESOURCE_DESC *resource, ptxvm_texels
     CUDA_TRY(format_decode(resource->res.linear.format, resource->res.linear.numChannels, &format));
     bool is_buffer = resource->resType == CU_RESOURCE_TYPE_LINEAR;
     size_t width = is_buffer ? resource->res.linear.sizeInBytes / format.size : resource->res.pitch2D.width;
-    size_t height = is_buffer ? 0 : resource->res.pitch2D.height, pitch = is_buffer ? 0 : resource->res.pitch2D.pitchInBytes;
+    size_t height = is_buffer ? 0 : resource->res.pitch2D.height,
+           pitch = is_buffer ? 0 : resource->res.pitch2D.pitchInBytes;
     CUdeviceptr address = resource->res.linear.devPtr;
     if (!address || address % TEXTURE_ALIGNMENT || width > (is_buffer ? MOST_BUFFER_TEXELS : MOST_PITCHED_WIDTH))
         return CUDA_ERROR_INVALID_VALUE;
-    if (!is_buffer && (!height || height > MOST_PITCHED_HEIGHT || !pitch || pitch > MOST_PITCH || pitch % PITCH_ALIGNMENT))
+    if (!is_buffer &&
+        (!height || height > MOST_PITCHED_HEIGHT || !pitch || pitch > MOST_PITCH || pitch % PITCH_ALIGNMENT))
         return CUDA_ERROR_INVALID_VALUE;
-    *texels = (ptxvm_texels){sizeof *texels,   format.texel,     format.channels,     (uint32_t)width,
-                             (uint32_t)height, .row_pitch = (uint32_t)pitch, .level_count = 1, .levels = {address},
-                             .is_buffer = is_buffer};
+    *texels = (ptxvm_texels){sizeof *texels,   format.texel,        format.channels,
+                             (uint32_t)width,  (uint32_t)height,    .row_pitch = (uint32_t)pitch,
+                             .level_count = 1, .levels = {address}, .is_buffer = is_buffer};
     return CUDA_SUCCESS;
 }
 
 static void describe_levels(const Array *levels, uint32_t count, ptxvm_texels *texels) {
     const CUDA_ARRAY3D_DESCRIPTOR *shape = &levels->shape;
-    *texels = (ptxvm_texels){sizeof *texels,          levels->format.texel, levels->format.channels, (uint32_t)shape->Width,
-                             (uint32_t)shape->Height, .level_count = count, .is_cubemap = shape->Flags & CUDA_ARRAY3D_CUBEMAP};
+    *texels = (ptxvm_texels){sizeof *texels,
+                             levels->format.texel,
+                             levels->format.channels,
+                             (uint32_t)shape->Width,
+                             (uint32_t)shape->Height,
+                             .level_count = count,
+                             .is_cubemap = shape->Flags & CUDA_ARRAY3D_CUBEMAP};
     *(shape_has_layers(shape) ? &texels->layers : &texels->depth) = (uint32_t)shape->Depth;
     for (uint32_t i = 0; i < count; i++)
         texels->levels[i] = levels[i].address;
 }
 
 static CUresult view_format(CUresourceViewFormat code, Format *format) {
-    static const CUarray_format FORMATS[] = {CU_AD_FORMAT_UNSIGNED_INT8,  CU_AD_FORMAT_SIGNED_INT8,
-                                             CU_AD_FORMAT_UNSIGNED_INT16, CU_AD_FORMAT_SIGNED_INT16,
-                                             CU_AD_FORMAT_UNSIGNED_INT32, CU_AD_FORMAT_SIGNED_INT32,
-                                             CU_AD_FORMAT_HALF,           CU_AD_FORMAT_FLOAT};
+    static const CUarray_format FORMATS[] = {
+        CU_AD_FORMAT_UNSIGNED_INT8,  CU_AD_FORMAT_SIGNED_INT8,  CU_AD_FORMAT_UNSIGNED_INT16, CU_AD_FORMAT_SIGNED_INT16,
+        CU_AD_FORMAT_UNSIGNED_INT32, CU_AD_FORMAT_SIGNED_INT32, CU_AD_FORMAT_HALF,           CU_AD_FORMAT_FLOAT};
     if (code == CU_RES_VIEW_FORMAT_NONE)
         return CUDA_SUCCESS;
     if (code <= CU_RES_VIEW_FORMAT_FLOAT_4X32)
@@ -52,8 +58,9 @@ static CUresult describe_view(const Array *levels, uint32_t count, const CUDA_RE
     Format format = levels->format;
     CUDA_TRY(view_format(view->format, &format));
     if (format.size != levels->format.size || view->width != shape->Width || view->height != shape->Height ||
-        view->depth != shape->Depth || view->firstMipmapLevel > view->lastMipmapLevel || view->lastMipmapLevel >= count ||
-        view->firstLayer > view->lastLayer || view->lastLayer >= (shape_has_layers(shape) ? shape->Depth : 1))
+        view->depth != shape->Depth || view->firstMipmapLevel > view->lastMipmapLevel ||
+        view->lastMipmapLevel >= count || view->firstLayer > view->lastLayer ||
+        view->lastLayer >= (shape_has_layers(shape) ? shape->Depth : 1))
         return CUDA_ERROR_INVALID_VALUE;
     levels += view->firstMipmapLevel;
     describe_levels(levels, view->lastMipmapLevel - view->firstMipmapLevel + 1, texels);
@@ -99,7 +106,7 @@ static ptxvm_sampler describe_sampler(const CUDA_TEXTURE_DESC *given, bool is_mi
                              .is_normalized = is_mipmap || given->flags & CU_TRSF_NORMALIZED_COORDINATES,
                              .blends_texels = given->filterMode == CU_TR_FILTER_MODE_LINEAR,
                              .blends_levels = given->mipmapFilterMode == CU_TR_FILTER_MODE_LINEAR,
-                             .narrows_level_blend = !(given->flags & CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION),
+                             .is_anisotropic = given->maxAnisotropy > 1,
                              .is_seamless = given->flags & CU_TRSF_SEAMLESS_CUBEMAP};
     for (size_t axis = 0; axis < 3; axis++)
         sampler.edges[axis] = (ptxvm_edge)given->addressMode[axis];

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/cuda/abi/texture.h"
-#include "runtime/cudart/abi/copy.h"
+#include "runtime/cudart/abi/memory.h"
 
 typedef CUmipmappedArray cudaMipmappedArray_t;
 typedef uint64_t cudaTextureObject_t, cudaSurfaceObject_t;
@@ -78,28 +78,47 @@ typedef struct cudaTextureDesc {
 
 CUDART_API_BARE cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, cudaChannelFormatKind kind);
 CUDART_API cudaError_t cudaGetChannelDesc(cudaChannelFormatDesc *channels, cudaArray_t array);
-CUDART_API_NO_CONTEXT cudaError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t *width, const cudaChannelFormatDesc *channels, int device);
+CUDART_API_NO_CONTEXT cudaError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t *width,
+                                                                       const cudaChannelFormatDesc *channels,
+                                                                       int device);
 
-CUDART_API cudaError_t cudaMallocArray(cudaArray_t *array, const cudaChannelFormatDesc *channels, size_t width, size_t height, unsigned flags);
-CUDART_API cudaError_t cudaMalloc3DArray(cudaArray_t *array, const cudaChannelFormatDesc *channels, cudaExtent extent, unsigned flags);
-CUDART_API cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t *mipmap, const cudaChannelFormatDesc *channels, cudaExtent extent, unsigned levels, unsigned flags);
-CUDART_API cudaError_t cudaArrayGetInfo(cudaChannelFormatDesc *channels, cudaExtent *extent, unsigned *flags, cudaArray_t array);
+CUDART_API cudaError_t cudaMallocArray(cudaArray_t *array, const cudaChannelFormatDesc *channels, size_t width,
+                                       size_t height, unsigned flags);
+CUDART_API cudaError_t cudaMalloc3DArray(cudaArray_t *array, const cudaChannelFormatDesc *channels, cudaExtent extent,
+                                         unsigned flags);
+CUDART_API cudaError_t cudaMallocMipmappedArray(cudaMipmappedArray_t *mipmap, const cudaChannelFormatDesc *channels,
+                                                cudaExtent extent, unsigned levels, unsigned flags);
+CUDART_API cudaError_t cudaArrayGetInfo(cudaChannelFormatDesc *channels, cudaExtent *extent, unsigned *flags,
+                                        cudaArray_t array);
 CUDART_API cudaError_t cudaFreeArray(cudaArray_t array);
 CUDART_API cudaError_t cudaFreeMipmappedArray(cudaMipmappedArray_t mipmap);
 CUDART_FORWARD(cudaGetMipmappedArrayLevel, cuMipmappedArrayGetLevel);
 
-CUDART_API cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y, const void *from, size_t pitch, size_t width, size_t height, cudaMemcpyKind kind);
-CUDART_API cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t to, size_t x, size_t y, const void *from, size_t pitch, size_t width, size_t height, cudaMemcpyKind kind, cudaStream_t stream);
-CUDART_API cudaError_t cudaMemcpy2DFromArray(void *to, size_t pitch, cudaArray_t from, size_t x, size_t y, size_t width, size_t height, cudaMemcpyKind kind);
-CUDART_API cudaError_t cudaMemcpy2DFromArrayAsync(void *to, size_t pitch, cudaArray_t from, size_t x, size_t y, size_t width, size_t height, cudaMemcpyKind kind, cudaStream_t stream);
-CUDART_API cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t to, size_t to_x, size_t to_y, cudaArray_t from, size_t from_x, size_t from_y, size_t width, size_t height, cudaMemcpyKind kind);
-CUDART_API cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void *from, size_t size, cudaMemcpyKind kind);
-CUDART_API cudaError_t cudaMemcpyToArrayAsync(cudaArray_t to, size_t x, size_t y, const void *from, size_t size, cudaMemcpyKind kind, cudaStream_t stream);
-CUDART_API cudaError_t cudaMemcpyFromArray(void *to, cudaArray_t from, size_t x, size_t y, size_t size, cudaMemcpyKind kind);
-CUDART_API cudaError_t cudaMemcpyFromArrayAsync(void *to, cudaArray_t from, size_t x, size_t y, size_t size, cudaMemcpyKind kind, cudaStream_t stream);
-CUDART_API cudaError_t cudaMemcpyArrayToArray(cudaArray_t to, size_t to_x, size_t to_y, cudaArray_t from, size_t from_x, size_t from_y, size_t size, cudaMemcpyKind kind);
+CUDART_API cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y, const void *from, size_t pitch,
+                                           size_t width, size_t height, cudaMemcpyKind kind);
+CUDART_API cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t to, size_t x, size_t y, const void *from, size_t pitch,
+                                                size_t width, size_t height, cudaMemcpyKind kind, cudaStream_t stream);
+CUDART_API cudaError_t cudaMemcpy2DFromArray(void *to, size_t pitch, cudaArray_t from, size_t x, size_t y, size_t width,
+                                             size_t height, cudaMemcpyKind kind);
+CUDART_API cudaError_t cudaMemcpy2DFromArrayAsync(void *to, size_t pitch, cudaArray_t from, size_t x, size_t y,
+                                                  size_t width, size_t height, cudaMemcpyKind kind,
+                                                  cudaStream_t stream);
+CUDART_API cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t to, size_t to_x, size_t to_y, cudaArray_t from,
+                                                size_t from_x, size_t from_y, size_t width, size_t height,
+                                                cudaMemcpyKind kind);
+CUDART_API cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void *from, size_t size,
+                                         cudaMemcpyKind kind);
+CUDART_API cudaError_t cudaMemcpyToArrayAsync(cudaArray_t to, size_t x, size_t y, const void *from, size_t size,
+                                              cudaMemcpyKind kind, cudaStream_t stream);
+CUDART_API cudaError_t cudaMemcpyFromArray(void *to, cudaArray_t from, size_t x, size_t y, size_t size,
+                                           cudaMemcpyKind kind);
+CUDART_API cudaError_t cudaMemcpyFromArrayAsync(void *to, cudaArray_t from, size_t x, size_t y, size_t size,
+                                                cudaMemcpyKind kind, cudaStream_t stream);
+CUDART_API cudaError_t cudaMemcpyArrayToArray(cudaArray_t to, size_t to_x, size_t to_y, cudaArray_t from, size_t from_x,
+                                              size_t from_y, size_t size, cudaMemcpyKind kind);
 
-CUDART_API cudaError_t cudaCreateTextureObject(cudaTextureObject_t *texture, const cudaResourceDesc *resource, const cudaTextureDesc *sampler, const cudaResourceViewDesc *view);
+CUDART_API cudaError_t cudaCreateTextureObject(cudaTextureObject_t *texture, const cudaResourceDesc *resource,
+                                               const cudaTextureDesc *sampler, const cudaResourceViewDesc *view);
 CUDART_API cudaError_t cudaGetTextureObjectResourceDesc(cudaResourceDesc *resource, cudaTextureObject_t texture);
 CUDART_API cudaError_t cudaGetTextureObjectTextureDesc(cudaTextureDesc *sampler, cudaTextureObject_t texture);
 CUDART_API cudaError_t cudaGetTextureObjectResourceViewDesc(cudaResourceViewDesc *view, cudaTextureObject_t texture);

@@ -1,7 +1,7 @@
 /* copy.c: the memcpy calls. Where a stream is given by pointer, NULL means a synchronous call. */
 #include "runtime/cudart/memory/copy.h"
 
-#include "runtime/cudart/base/runtime.h"
+#include "runtime/cudart/texture/channels.h"
 
 cudaError_t copy_read_kind(cudaMemcpyKind kind, CUmemorytype *to, CUmemorytype *from) {
     if (kind > cudaMemcpyDefault)
@@ -18,9 +18,13 @@ cudaError_t copy_read_kind(cudaMemcpyKind kind, CUmemorytype *to, CUmemorytype *
 
 /* In bytes: that of the arrays' elements, or 1 if no array takes part. */
 static cudaError_t element_size_of(const cudaMemcpy3DParms *given, size_t *size) {
-    (void)given;
-    *size = 1;
-    return cudaSuccess;
+    size_t from = 1, to = 1;
+    if (given->srcArray)
+        CUDA_TRY(array_measure(given->srcArray, &from, NULL));
+    if (given->dstArray)
+        CUDA_TRY(array_measure(given->dstArray, &to, NULL));
+    *size = given->srcArray ? from : to;
+    return given->srcArray && given->dstArray && from != to ? cudaErrorInvalidValue : cudaSuccess;
 }
 
 static bool is_too_narrow(cudaPitchedPtr rows, const CUDA_MEMCPY3D *copy) {

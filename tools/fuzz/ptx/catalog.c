@@ -1,5 +1,7 @@
 #include "tools/fuzz/ptx/catalog.h"
 
+#include "tools/fuzz/ptx/outline.h"
+
 Catalog catalog_open(Task *task) {
     size_t form_count = 0;
     while (ptxvm_form_at(form_count))
@@ -7,7 +9,8 @@ Catalog catalog_open(Task *task) {
     Catalog catalog = {task_alloc(task, form_count, sizeof *catalog.entries)};
     for (size_t form = 0; form < form_count; form++) {
         size_t count = ptxvm_form_spelling_count(form);
-        if (count > 0)
+        const ptxvm_form *facts = ptxvm_form_at(form);
+        if (count > 0 && facts->least_version <= PREAMBLE_VERSION && facts->least_target <= PREAMBLE_TARGET)
             catalog.entries[catalog.entry_count++] = (struct Entry){form, catalog.spelling_count, count};
         catalog.spelling_count += count;
     }

@@ -9,6 +9,7 @@
 #include "tools/fuzz/kit/trial.h"
 
 #define PTX_PREAMBLE ".version 8.3\n.target sm_90\n.address_size 64\n"
+enum { PREAMBLE_VERSION = 83, PREAMBLE_TARGET = 90 };
 
 typedef enum Class { CLASS_PRED, CLASS_16, CLASS_32, CLASS_64, CLASS_COUNT } Class;
 
