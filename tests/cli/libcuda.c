@@ -95,6 +95,18 @@ Test(driver, launches_take_either_form_of_parameters) {
     cr_expect_eq(cuLaunchKernel(add, 1, 1, 1, 1, 1, 1, 0, NULL, pointers, extra), 1);
 }
 
+Test(driver, a_launch_may_be_staged_in_its_function) {
+    OK(cuFuncSetBlockShape(add, 3, 1, 1));
+    OK(cuFuncSetSharedSize(add, 0));
+    OK(cuParamSeti(add, 0, 7));
+    OK(cuParamSetv(add, 8, &memory, sizeof memory));
+    OK(cuParamSetSize(add, 16));
+    OK(cuLaunchGrid(add, 2, 2));
+    OK(cuLaunch(add));
+    cr_expect_eq(word_at(memory), 7 * 3 * 5);
+    cr_expect_eq(cuParamSetf(add, 4094, 1), 1);
+}
+
 Test(driver, refused_launches_do_not_stick) {
     cr_expect_eq(add_launch(0, 0, memory), 1);
     cr_expect_eq(add_launch(1025, 0, memory), 1);

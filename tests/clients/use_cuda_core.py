@@ -1,7 +1,5 @@
 """cuda.core and cuda.bindings: compile, link, launch, replay a graph, and see a fault."""
 
-import ctypes
-
 import numpy as np
 from cuda.bindings import driver
 from cuda.core import Device, LaunchConfig, Linker, LinkerOptions, Program, ProgramOptions, launch
@@ -62,5 +60,5 @@ for target, is_lto in ("ptx", None), ("ltoir", True):
     launch(stream, LaunchConfig(grid=1, block=COUNT), linked.get_kernel("apply"), device_y)
     np.testing.assert_array_equal(download(device_y), x + 0.5)
 
-launch(stream, config, saxpy, np.float32(1), device_x, ctypes.c_void_p(8), np.uint32(COUNT))
+launch(stream, config, saxpy, np.float32(1), device_x, np.uint64(8), np.uint32(COUNT))
 assert driver.cuCtxSynchronize() == (driver.CUresult.CUDA_ERROR_ILLEGAL_ADDRESS,)

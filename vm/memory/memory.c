@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { DEVICE_ALIGNMENT = 512, GAP = 64 << 10, HEAP_GAP = 1 << 10 };
+/* Programs count on a large allocation having pages of its own. */
+enum { DEVICE_PAGE = 2 << 20, DEVICE_ALIGNMENT = 512, GAP = 64 << 10, HEAP_GAP = 1 << 10 };
 
 static uint64_t total_used(const Memory *memory) {
     return memory->used[ORIGIN_HOST] + memory->used[ORIGIN_MODULE] + memory->used[ORIGIN_HEAP];
@@ -79,7 +80,8 @@ Placing memory_place(Memory *memory, Allocation *allocation, uint32_t align) {
         return is_charged ? PLACING_DEVICE_FULL : PLACING_HOST_FULL;
     if (allocation->region.base >= ADDRESS_END || (uintptr_t)allocation->region.host >= ADDRESS_END)
         return PLACING_TAKEN;
-    align = align > DEVICE_ALIGNMENT ? align : DEVICE_ALIGNMENT;
+    uint32_t least = is_charged && allocation->region.size > DEVICE_PAGE / 2 ? DEVICE_PAGE : DEVICE_ALIGNMENT;
+    align = align > least ? align : least;
     Entry *entry = entry_create(allocation, align);
     if (!entry)
         return PLACING_HOST_FULL;

@@ -71,3 +71,13 @@ CUDA_API CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction func
 CUDA_API CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                                             unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_size,
                                             CUstream stream, void **arguments);
+
+CUDA_API CUresult cuFuncSetBlockShape(CUfunction function, int x, int y, int z);
+CUDA_API CUresult cuFuncSetSharedSize(CUfunction function, unsigned size);
+CUDA_API CUresult cuParamSetSize(CUfunction function, unsigned size);
+CUDA_API CUresult cuParamSetv(CUfunction function, int offset, void *bytes, unsigned size);
+CUDA_API CUresult cuParamSeti(CUfunction function, int offset, unsigned value);
+CUDA_API CUresult cuParamSetf(CUfunction function, int offset, float value);
+CUDA_API CUresult cuLaunchGridAsync(CUfunction function, int width, int height, CUstream stream);
+CUDA_API CUresult cuLaunchGrid(CUfunction function, int width, int height);
+CUDA_API CUresult cuLaunch(CUfunction function);

@@ -139,7 +139,9 @@ CUresult cuGetExportTable(const void **table, const CUuuid *id) {
     if (!table || !id)
         return CUDA_ERROR_INVALID_VALUE;
     *table = NULL;
-    if (!atomic_flag_test_and_set(&has_said))
+    /* NVRTC and nvJitLink ask for this one too, and do without it. */
+    bool is_optional = memcmp(id, "\xda\x91\x51\xd3", 4) == 0;
+    if (!is_optional && !atomic_flag_test_and_set(&has_said))
         output_explain("this program has its own copy of the CUDA runtime, which needs the private parts of NVIDIA's "
                        "driver: add `-cudart shared` to the nvcc command that links it (in CMake, set "
                        "CMAKE_CUDA_RUNTIME_LIBRARY to Shared). Libraries that hold a copy, such as cuBLAS, cannot run");

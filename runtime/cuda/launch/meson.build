@@ -1,4 +1,5 @@
 cuda_sources += files(
   'attributes.c',
   'launch.c',
+  'staged.c',
 )

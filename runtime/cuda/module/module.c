@@ -11,6 +11,8 @@ static void module_destroy(Resource *resource) {
         LIST_REMOVE(module, in_library);
     if (!module->library || module->loaded != module->library->original)
         ptxvm_module_unload(module->loaded);
+    for (unsigned i = 0; module->functions && i < module->function_count; i++)
+        free(module->functions[i].staged);
     free(module->functions);
     free(module);
 }

@@ -16,6 +16,7 @@ typedef struct Function {
     _Atomic bool is_ready; /* the rest is filled in */
     uint32_t static_shared_size;
     Settings settings;
+    struct Staged *staged; /* from malloc, or NULL */
 } Function;
 
 typedef struct Module {

@@ -41,9 +41,10 @@ static bool version_probe(Task *task, const Bench *bench, const Compiler *compil
         Build build;
         if (!compiler_build(task, &hurried, bench->scratch, source, NULL, &build))
             return false;
-        if (build.ptx)
+        bool is_read = build.ptx && strstr(build.ptx, ".version"); /* a script may hide its compiler's status */
+        if (is_read)
             *version = probes[i].version;
-        if (build.ptx || build.process.ending == ENDING_TIMED_OUT)
+        if (is_read || build.process.ending == ENDING_TIMED_OUT)
             break;
     }
     return true;

@@ -10,8 +10,9 @@ Catalog catalog_open(Task *task) {
     for (size_t form = 0; form < form_count; form++) {
         size_t count = ptxvm_form_spelling_count(form);
         const ptxvm_form *facts = ptxvm_form_at(form);
-        if (count > 0 && facts->least_version <= PREAMBLE_VERSION && facts->least_target <= PREAMBLE_TARGET)
-            catalog.entries[catalog.entry_count++] = (struct Entry){form, catalog.spelling_count, count};
+        if (count == 0 || facts->least_version > PREAMBLE_VERSION || facts->least_target > PREAMBLE_TARGET)
+            continue;
+        catalog.entries[catalog.entry_count++] = (struct Entry){form, catalog.spelling_count, count};
         catalog.spelling_count += count;
     }
     return catalog;
