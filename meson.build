@@ -18,6 +18,8 @@ add_project_arguments(
 
 libm = cc.find_library('m', required: false)
 threads = dependency('threads')
+json_c = dependency('json-c', version: '>=0.14', include_type: 'system')
+glib = dependency('glib-2.0', version: '>=2.52', include_type: 'system')
 
 # Where `meson install` puts things. The parts find each other by relative paths, so the tree can move.
 bin_dir = get_option('bindir')

@@ -2,8 +2,12 @@ api_lib = static_library('api',
   'api/device.c',
   'api/diagnostics.c',
   'api/error.c',
+  'api/findings.c',
   'api/forms.c',
   'api/jobs.c',
+  'api/json.c',
+  'api/observers.c',
+  'api/profile.c',
   'api/host.c',
   'api/launch.c',
   'api/limits.c',
@@ -20,7 +24,7 @@ api_lib = static_library('api',
   'api/tensor_map.c',
   'api/texture.c',
   'api/transfer.c',
-  dependencies: vm_dep, pic: true)
+  dependencies: [vm_dep, json_c, glib], pic: true)
 
 subdir('image')
 subdir('nested')

@@ -1,15 +1,15 @@
 /* main.c: finds the command, gives help, and turns a problem into a message and an exit status. */
 #include "tools/commands/command.h"
+#include "tools/launch/device.h"
 #include "tools/support/file.h"
 #include "tools/support/near_miss.h"
 #include "tools/support/streams.h"
 #include "tools/support/terminal.h"
 #include "tools/support/text.h"
 
-static const Command *const commands[] = {&run_command,  &debug_command, &dap_command,   &check_command,
-                                          &ir_command,   &isa_command,   &exec_command,  &trace_command,
-                                          &fuzz_command, &diff_command,  &reduce_command};
-static const char *const planned_commands[] = {"profile"};
+static const Command *const commands[] = {&run_command,     &debug_command, &dap_command,  &check_command,
+                                          &ir_command,      &isa_command,   &exec_command, &trace_command,
+                                          &profile_command, &fuzz_command,  &diff_command, &reduce_command};
 
 static void overview_print(FILE *stream) {
     fputs("ptxvm runs PTX kernels on the CPU, with a GPU's results and every access checked.\n\n", stream);
@@ -17,12 +17,13 @@ static void overview_print(FILE *stream) {
     fputs(" ptxvm COMMAND ...\n", stream);
     terminal_print(stream, STYLE_BOLD, "\nCommands:\n");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(stream, "  %-6s %s\n", commands[i]->name, commands[i]->summary);
+        fprintf(stream, "  %-7s %s\n", commands[i]->name, commands[i]->summary);
     terminal_print(stream, STYLE_BOLD, "\nExamples:\n");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(stream, "%.*s\n", (int)strcspn(commands[i]->examples, "\n"), commands[i]->examples);
     fputs("\n'ptxvm COMMAND --help' gives a command's options, and 'ptxvm --version' the version.\n"
-          "Exit status: 0 success, 1 input rejected, 2 bad usage, 3 the kernel faulted or hung, 4 a mismatch.\n",
+          "Exit status: 0 success, 1 input rejected, 2 bad usage, 3 the kernel faulted or hung, 4 a finding or a "
+          "mismatch.\n",
           stream);
 }
 
@@ -41,12 +42,6 @@ static const Command *command_find(Task *task, const char *name) {
         if (text_equals(commands[i]->name, name))
             return commands[i];
         near_miss_offer(&near_miss, commands[i]->name);
-    }
-    for (size_t i = 0; i < COUNT_OF(planned_commands); i++) {
-        if (text_equals(planned_commands[i], name)) {
-            task_record(task, STATUS_USAGE, "the %s command is not supported yet", name);
-            return NULL;
-        }
     }
     if (path_has_extension(name, ".ptx"))
         near_miss.best = task_format(task, "run %s", name);
@@ -75,7 +70,7 @@ static int words_obey(Task *task, char **words) {
     if (!command || !command_line_parse(task, command->options, command->operand_rule, words + 1, &line))
         return task->status;
     if (!wants_help && !line.wants_help)
-        return command->run(task, &line);
+        return device_begin_report(task, &line) ? command->run(task, &line) : (int)task->status;
     command_print_help(command);
     return STATUS_OK;
 }

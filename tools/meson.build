@@ -1,7 +1,6 @@
-json_c = dependency('json-c', version: '>=0.14', include_type: 'system')
 libcsv = cc.find_library('csv', has_headers: 'csv.h')
 libdl = cc.find_library('dl', required: false)
-tools_dependencies = [ptxvm_dep, json_c, libcsv, libiberty, libdl, libm, threads]
+tools_dependencies = [ptxvm_dep, json_c, glib, libcsv, libiberty, libdl, libm, threads]
 
 subdir('trace')
 
@@ -45,6 +44,7 @@ tools_lib = static_library('tools',
   'launch/device.c',
   'launch/elements.c',
   'launch/environment.c',
+  'launch/findings.c',
   'launch/forms.c',
   'launch/launch.c',
   'launch/link.c',
@@ -57,6 +57,10 @@ tools_lib = static_library('tools',
   'launch/source.c',
   'launch/views.c',
   'launch/wrapper.c',
+  'profile/advice.c',
+  'profile/listing.c',
+  'profile/program.c',
+  'profile/timeline.c',
   'report/json.c',
   'report/listing.c',
   c_args: ['-DHAVE_DECL_BASENAME=1', # or libiberty.h declares its own
@@ -80,6 +84,9 @@ ptxvm_exe = executable('ptxvm',
   'commands/fuzz.c',
   'commands/trace.c',
   'commands/diff.c',
+  'commands/profile.c',
+  'diff/account.c',
+  'diff/explore.c',
   'diff/parting.c',
   'diff/side.c',
   'commands/reduce.c',

@@ -22,6 +22,8 @@ subdir('tensor')
 subdir('sched')
 subdir('host')
 subdir('texture')
+subdir('check')
+subdir('profile')
 
 # Left on, these turn copies of rows into calls of memmove, and warn of loops that are rightly left scalar.
 hot_args = cc.get_supported_arguments('-fno-tree-loop-distribute-patterns', '-Wno-pass-failed')
@@ -100,8 +102,12 @@ vm_lib = static_library('vm',
   'observe/footprint.c',
   'observe/history.c',
   'observe/journal.c',
+  'observe/site.c',
   'observe/timeline.c',
+  'observe/view.c',
   'observe/wordmap.c',
+  check_files,
+  profile_files,
   sched_files,
   link_whole: hot_libs, dependencies: [module_dep, lanes_dep, libffi, threads], pic: true)
 libiberty = cc.find_library('iberty', has_headers: 'libiberty/demangle.h')

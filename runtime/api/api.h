@@ -2,21 +2,28 @@
 #pragma once
 
 #include "runtime/include/ptxvm.h"
+#include "runtime/include/ptxvm_check.h"
 #include "runtime/include/ptxvm_image.h"
 #include "vm/exec/program.h"
 #include "vm/observe/wordmap.h"
 #include "vm/sched/pool.h"
 
+#include <limits.h>
+
 struct ptxvm_options {
     Settings settings; /* `threads` is 0 until it is set */
     ptxvm_output_fn *output;
     void *output_context;
+    ptxvm_finding_fn *take_finding;
+    void *finding_context;
+    char report[PATH_MAX]; /* empty for none */
 };
 
 struct ptxvm_device {
     Machine machine;
     Pool *pool;
     ptxvm_options options;
+    struct Observers *observers; /* or NULL */
     ptxvm_device_info info;
     pthread_mutex_t lock; /* for the next two */
     ptxvm_module *modules;

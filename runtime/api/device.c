@@ -1,5 +1,5 @@
 /* Devices. */
-#include "runtime/api/api.h"
+#include "runtime/api/observers.h"
 #include "runtime/include/ptxvm_memory.h"
 #include "runtime/nested/calls.h"
 
@@ -23,6 +23,16 @@ static void pass_output(void *context, Channel channel, const char *text, size_t
         options->output(options->output_context, channel == CHANNEL_PRINTF ? PTXVM_PRINTF : PTXVM_NOTICE, text, length);
 }
 
+static ptxvm_error *device_start(ptxvm_device *device, ptxvm_device *sibling) {
+    if (!memory_join(&device->machine.memory, sibling ? &sibling->machine.memory : NULL))
+        return sibling ? error_new(PTXVM_INVALID_ARGUMENT, "at most %d devices can share addresses", MAX_DEVICES)
+                       : error_out_of_host_memory();
+    ptxvm_error *error = observers_join(device, sibling);
+    if (!error && !(device->pool = pool_create(&device->machine)))
+        error = error_out_of_host_memory();
+    return error;
+}
+
 ptxvm_error *ptxvm_device_create(const ptxvm_options *options, ptxvm_device **device) {
     return ptxvm_device_create_beside(options, NULL, device);
 }
@@ -34,18 +44,17 @@ ptxvm_error *ptxvm_device_create_beside(const ptxvm_options *options, ptxvm_devi
     made->options = options ? *options : options_default();
     Settings settings = made->options.settings;
     settings.threads = settings.threads ? settings.threads : usable_cores();
+    if (*made->options.report && !settings.checks)
+        settings.checks = ALL_CHECKS;
     machine_init(&made->machine, settings, pass_output, &made->options);
     made->machine.runtime_service = runtime_service_named;
     pthread_mutex_init(&made->lock, NULL);
-    bool has_joined = memory_join(&made->machine.memory, sibling ? &sibling->machine.memory : NULL);
-    made->pool = has_joined ? pool_create(&made->machine) : NULL;
-    if (made->pool)
-        return NULL;
-    ptxvm_device_destroy(made);
-    *device = NULL;
-    if (sibling && !has_joined)
-        return error_new(PTXVM_INVALID_ARGUMENT, "at most %d devices can share addresses", MAX_DEVICES);
-    return error_out_of_host_memory();
+    ptxvm_error *error = device_start(made, sibling);
+    if (error) {
+        ptxvm_device_destroy(made);
+        *device = NULL;
+    }
+    return error;
 }
 
 void ptxvm_device_destroy(ptxvm_device *device) {
@@ -56,6 +65,7 @@ void ptxvm_device_destroy(ptxvm_device *device) {
     while (device->modules)
         ptxvm_module_unload(device->modules);
     wordmap_clear(&device->texts);
+    observers_leave(device);
     machine_destroy(&device->machine);
     pthread_mutex_destroy(&device->lock);
     free(device);
@@ -63,8 +73,12 @@ void ptxvm_device_destroy(ptxvm_device *device) {
 
 const ptxvm_device_info *ptxvm_device_describe(ptxvm_device *device) {
     Machine *machine = &device->machine;
-    device->info = (ptxvm_device_info){cpu_level_name(machine->settings.level), machine->settings.threads,
-                                       (uint32_t)machine->settings.multiprocessors, machine->memory.size,
-                                       memory_used(&machine->memory)};
+    device->info = (ptxvm_device_info){cpu_level_name(machine->settings.level),
+                                       machine->settings.threads,
+                                       (uint32_t)machine->settings.multiprocessors,
+                                       machine->memory.size,
+                                       memory_used(&machine->memory),
+                                       machine->settings.checks != 0,
+                                       machine->settings.is_profiled};
     return &device->info;
 }

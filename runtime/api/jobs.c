@@ -1,6 +1,8 @@
 #include "runtime/api/jobs.h"
 
 #include "runtime/nested/nest.h"
+#include "vm/check/inspector.h"
+#include "vm/profile/cost.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -51,13 +53,40 @@ Nest *launch_job_nest(Job *job) {
 
 typedef struct TransferJob {
     Job job;
-    Memory *memory;
+    Machine *machine;
     Transfer transfer;
 } TransferJob;
 
+static bool is_on_host(Memory *memory, const ptxvm_rows *rows) {
+    Allocation holder;
+    return rows->host ||
+           (rows->address && memory_nearest(memory, rows->address, &holder) && holder.residence == RESIDENCE_HOST);
+}
+
+static void tell_observers(Job *job, Machine *machine, const Transfer *transfer) {
+    const Queue *queue = job->queue;
+    const ptxvm_rows *to = &transfer->to, *from = &transfer->from;
+    ptxvm_extent extent = transfer->extent;
+    Annal *annal = &job->annal;
+    annal->kind = transfer->value_size ? SPELL_FILL : SPELL_COPY;
+    annal->subject = extent.width * extent.height * extent.depth;
+    annal->duration =
+        cost_of_transfer(annal->subject, is_on_host(&machine->memory, to) || is_on_host(&machine->memory, from));
+    inspector_transfer(machine, &(Moment){annal->past.view, queue->strand, queue->strand_time},
+                       (HostRows){to->host ? 0 : to->address,
+                                  from->host ? 0 : from->address,
+                                  extent.width,
+                                  extent.height,
+                                  extent.depth,
+                                  {to->row_pitch, to->slice_pitch},
+                                  {from->row_pitch, from->slice_pitch}});
+}
+
 static bool run_transfer(Job *job, Fault *fault) {
     const TransferJob *own = (TransferJob *)job;
-    ptxvm_error *error = transfer_run(own->memory, &own->transfer);
+    ptxvm_error *error = transfer_run(&own->machine->memory, &own->transfer);
+    if (!error && own->machine->chronicle)
+        tell_observers(job, own->machine, &own->transfer);
     if (!error)
         return true;
     fault->kind = FAULT_OUT_OF_BOUNDS;
@@ -68,14 +97,14 @@ static bool run_transfer(Job *job, Fault *fault) {
     return false;
 }
 
-ptxvm_error *transfer_job_new(Memory *memory, const Transfer *transfer, Job **job) {
-    ptxvm_error *error = transfer_check(memory, transfer);
+ptxvm_error *transfer_job_new(Machine *machine, const Transfer *transfer, Job **job) {
+    ptxvm_error *error = transfer_check(&machine->memory, transfer);
     if (error)
         return error;
     TransferJob *made = malloc(sizeof *made);
     if (!made)
         return error_out_of_host_memory();
-    *made = (TransferJob){{JOB_TRANSFER, sizeof *made, .run = run_transfer, .discard = job_free}, memory, *transfer};
+    *made = (TransferJob){{JOB_TRANSFER, sizeof *made, .run = run_transfer, .discard = job_free}, machine, *transfer};
     *job = &made->job;
     return NULL;
 }

@@ -1,6 +1,7 @@
 /* Allocations, and the host's access to them. */
 #include "runtime/api/api.h"
 #include "runtime/include/ptxvm_memory.h"
+#include "vm/check/inspector.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -130,15 +131,17 @@ ptxvm_error *ptxvm_memory_check(ptxvm_device *device, ptxvm_address address, uin
 
 ptxvm_error *ptxvm_memory_write(ptxvm_device *device, ptxvm_address to, const void *from, size_t size) {
     pool_note_write(device->pool);
-    return !size || memory_write(&device->machine.memory, to, from, size)
-               ? NULL
-               : error_of_range(&device->machine.memory, to, size);
+    if (size && !memory_write(&device->machine.memory, to, from, size))
+        return error_of_range(&device->machine.memory, to, size);
+    inspector_copy(&device->machine, to, 0, size);
+    return NULL;
 }
 
 ptxvm_error *ptxvm_memory_read(ptxvm_device *device, void *to, ptxvm_address from, size_t size) {
-    return !size || memory_read(&device->machine.memory, to, from, size)
-               ? NULL
-               : error_of_range(&device->machine.memory, from, size);
+    if (size && !memory_read(&device->machine.memory, to, from, size))
+        return error_of_range(&device->machine.memory, from, size);
+    inspector_copy(&device->machine, 0, from, size);
+    return NULL;
 }
 
 ptxvm_error *ptxvm_device_set_peer_access(ptxvm_device *device, ptxvm_device *peer, bool reaches) {

@@ -82,7 +82,7 @@ ptxvm_error *ptxvm_stream_launch(ptxvm_stream *stream, const ptxvm_launch *launc
 
 static ptxvm_error *submit_transfer(ptxvm_stream *stream, const Transfer *transfer) {
     Job *job = NULL;
-    ptxvm_error *error = transfer_job_new(&stream->device->machine.memory, transfer, &job);
+    ptxvm_error *error = transfer_job_new(&stream->device->machine, transfer, &job);
     return error ? error : submit(stream, job);
 }
 
@@ -110,13 +110,24 @@ static bool run_call(Job *job, Fault *fault) {
     return true;
 }
 
-ptxvm_error *ptxvm_stream_call(ptxvm_stream *stream, ptxvm_host_fn *call, void *context) {
+static ptxvm_error *submit_call(ptxvm_stream *stream, ptxvm_host_fn *call, void *context, bool is_chore) {
     if (!call)
         return error_new(PTXVM_INVALID_ARGUMENT, "a stream cannot call a null function");
     CallJob *job = malloc(sizeof *job);
     if (job)
-        *job = (CallJob){{JOB_CALL, sizeof *job, .run = run_call, .discard = job_free}, call, context};
+        *job = (CallJob){{JOB_CALL, sizeof *job, .run = run_call, .discard = job_free,
+                          .annal = {.kind = SPELL_CALL, .is_chore = is_chore}},
+                         call,
+                         context};
     return submit(stream, (Job *)job);
+}
+
+ptxvm_error *ptxvm_stream_call(ptxvm_stream *stream, ptxvm_host_fn *call, void *context) {
+    return submit_call(stream, call, context, false);
+}
+
+ptxvm_error *ptxvm_stream_chore(ptxvm_stream *stream, ptxvm_host_fn *call, void *context) {
+    return submit_call(stream, call, context, true);
 }
 
 ptxvm_error *ptxvm_stream_wait(ptxvm_stream *stream) {

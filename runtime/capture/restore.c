@@ -1,8 +1,10 @@
 /* Puts a capture's memory and module on a device. */
 #include "runtime/capture/capture.h"
+#include "vm/check/inspector.h"
 #include "vm/link/link.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 static ptxvm_error *place_region(Memory *memory, const Stored *stored) {
     const ptxvm_region *region = &stored->shown;
@@ -23,6 +25,12 @@ static ptxvm_error *place_region(Memory *memory, const Stored *stored) {
     return NULL;
 }
 
+/* The last bits may lie past the end of the allocation. */
+static Region written_bytes(Memory *memory, const Run *run) {
+    Region whole = memory_span(memory, run->address, 1, false);
+    return (Region){run->address, whole.size ? MIN(run->bytes.size * 8, whole.base + whole.size - run->address) : 0};
+}
+
 static ptxvm_error *restore_memory(const Index *index, ptxvm_device *device) {
     Memory *memory = &device->machine.memory;
     ptxvm_error *error = ptxvm_device_set_limit(device, PTXVM_LIMIT_STACK, index->stack_limit);
@@ -32,6 +40,11 @@ static ptxvm_error *restore_memory(const Index *index, ptxvm_device *device) {
         error = error ? error : place_region(memory, stored);
     if (error)
         return error;
+    VEC_EACH (stored, index->regions)
+        inspector_copy(&device->machine, stored->shown.address, 0, stored->is_freed ? 0 : stored->shown.size);
+    VEC_EACH (run, index->written)
+        inspector_set_written(&device->machine, written_bytes(&device->machine.memory, run),
+                              (const uint8_t *)run->bytes.start);
     VEC_EACH (run, index->contents)
         memory_write(memory, run->address, run->bytes.start, run->bytes.size);
     memory_set_cursors(memory, index->cursors);

@@ -1,5 +1,6 @@
 /* Writes down a launch that is about to run. */
 #include "runtime/capture/capture.h"
+#include "vm/check/inspector.h"
 #include "vm/exec/title.h"
 #include "vm/link/link.h"
 
@@ -12,6 +13,7 @@ enum { GRAIN = 4096 }; /* a run of this many zeros is left out */
 
 typedef struct Taking {
     Writer *writer;
+    Machine *machine;
     bool reaches_host;
 } Taking;
 
@@ -97,6 +99,21 @@ static void write_contents(Writer *writer, Region region) {
     }
 }
 
+/* Only the checkers know which bytes have been written. */
+static void write_written(Taking *taking, Region region) {
+    enum { CHUNK = 8 * GRAIN };
+    for (uint64_t start = 0; taking->machine->inspector && start < region.size; start += CHUNK) {
+        uint8_t bits[CHUNK / 8] = {0};
+        Region run = {region.base + start, MIN(CHUNK, region.size - start)};
+        if (!inspector_get_written(taking->machine, run, bits))
+            continue;
+        section_open(taking->writer, "init");
+        write_number(taking->writer, start);
+        write_bytes(taking->writer, bits, (run.size + 7) / 8);
+        section_close(taking->writer);
+    }
+}
+
 static void write_allocation(void *context, const Allocation *allocation, Permit permit) {
     Taking *taking = context;
     Writer *writer = taking->writer;
@@ -112,6 +129,7 @@ static void write_allocation(void *context, const Allocation *allocation, Permit
     if (allocation->freed_at)
         return;
     write_contents(writer, allocation->region);
+    write_written(taking, allocation->region);
     taking->reaches_host |= allocation->residence != RESIDENCE_DEVICE;
 }
 
@@ -142,11 +160,14 @@ static bool write_sections(Writer *writer, const ptxvm_launch *launch, Roots arg
     ptxvm_module *module = ((const FunctionHandle *)launch->kernel)->module;
     const Kernel *kernel = function_kernel(launch->kernel);
     const Roots roots[] = {arguments, {placement->addresses, placement->count * sizeof *placement->addresses}};
-    Taking taking = {writer};
+    Taking taking = {writer, &module->device->machine};
     write_module(writer, module, placement);
     write_launch(writer, launch, arguments);
     write_device(writer, module->device);
-    if (!kernel || !memory_survey(&module->device->machine.memory, roots, 2, write_allocation, &taking))
+    inspector_hold(taking.machine);
+    bool is_surveyed = kernel && memory_survey(&taking.machine->memory, roots, 2, write_allocation, &taking);
+    inspector_let_go(taking.machine);
+    if (!is_surveyed)
         return false;
     write_caveats(&taking, kernel);
     return true;

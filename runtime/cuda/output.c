@@ -17,9 +17,13 @@ void output_explain(const char *format, ...) {
     va_end(arguments);
 }
 
-void output_note_loss(void) {
+bool output_shared_path(const char *name, char path[PATH_MAX]) {
     const char *shared = getenv("PTXVM_EXEC_FOLDER");
+    return shared && snprintf(path, PATH_MAX, "%s/%s", shared, name) < PATH_MAX;
+}
+
+void output_note_loss(void) {
     char path[PATH_MAX];
-    if (shared && snprintf(path, sizeof path, "%s/whole", shared) < (int)sizeof path)
+    if (output_shared_path("whole", path))
         unlink(path);
 }

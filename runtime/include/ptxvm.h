@@ -105,7 +105,8 @@ PTXVM_API ptxvm_options *ptxvm_options_create(void);
 PTXVM_API void ptxvm_options_destroy(ptxvm_options *options);
 /* Names and values are those of the command line: "threads", "cpu" (baseline, avx2, avx512), "seed", "model" (its,
  * lockstep), "max-steps", "lenient" (0, 1), "lowering" (fast, plain), "multiprocessors" and "memory" (bytes, or with
- * K, M or G). With "report-after" (seconds), a launch that has run so long says once on PTXVM_NOTICE where it is. */
+ * K, M or G). With "report-after" (seconds), a launch that has run so long says once on PTXVM_NOTICE where it is.
+ * See ptxvm_check.h for "check" and "report", and ptxvm_profile.h for "profile". */
 PTXVM_API ptxvm_error *ptxvm_options_set(ptxvm_options *options, const char *name, const char *value);
 /* Sets each option whose variable (PTXVM_THREADS, PTXVM_MAX_STEPS and so on) is present and not empty. */
 PTXVM_API ptxvm_error *ptxvm_options_read_environment(ptxvm_options *options);
@@ -122,6 +123,7 @@ typedef struct ptxvm_device_info {
     uint32_t threads;
     uint32_t multiprocessors;
     uint64_t memory_size, memory_used;
+    bool is_checked, is_profiled;
 } ptxvm_device_info;
 
 /* Valid until the next call of this function on the device. */

@@ -54,6 +54,9 @@ PTXVM_API ptxvm_error *ptxvm_stream_fill(ptxvm_stream *stream, const ptxvm_rows 
 /* The stream goes on when it returns. It may block without holding up other streams, but must not wait for this one. */
 typedef void ptxvm_host_fn(void *context);
 PTXVM_API ptxvm_error *ptxvm_stream_call(ptxvm_stream *stream, ptxvm_host_fn *call, void *context);
+/* The same for housekeeping, such as a free. The checkers do not take it to tell the host that earlier work is done,
+ * and a profile leaves it out. */
+PTXVM_API ptxvm_error *ptxvm_stream_chore(ptxvm_stream *stream, ptxvm_host_fn *call, void *context);
 
 /* Returns when all that was queued before is done; with the stream's fault, if it has one. */
 PTXVM_API ptxvm_error *ptxvm_stream_wait(ptxvm_stream *stream);

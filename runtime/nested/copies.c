@@ -36,7 +36,7 @@ static Status submit_transfer(const Request *request, const Transfer *transfer, 
         (!transfer->value_size && rows_overlap(&transfer->from, transfer->extent)))
         return STATUS_INVALID_PITCH;
     Job *job = NULL;
-    ptxvm_error *error = transfer_job_new(&request->device->machine.memory, transfer, &job);
+    ptxvm_error *error = transfer_job_new(&request->device->machine, transfer, &job);
     if (error && error->status != PTXVM_OUT_OF_MEMORY)
         exec_fault(caller->exec, caller->insn, caller->lane, FAULT_OUT_OF_BOUNDS, "cuda%s: %s", caller->service->name,
                    error->message);

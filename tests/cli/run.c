@@ -169,6 +169,6 @@ Test(run, slips_are_explained) {
         {VECTOR_ADD "-block 2", 2, NULL, "did you mean --block?"},
         {VECTOR_ADD "--grid", 2, NULL, "--grid needs a value"}, {VECTOR_ADD "--grid 1,2,3,4", 2, NULL, "X,Y,Z"},
         {VECTOR_ADD "--block 0", 2, NULL, "from 1"}, {VECTOR_ADD "--block 1025", 2, NULL, "1024"},
-        {VECTOR_ADD "--cpu fast", 2, NULL, "avx2"}, {VECTOR_ADD "--check all", 2, NULL, "--check is not supported yet"},
+        {VECTOR_ADD "--cpu fast", 2, NULL, "avx2"}, {VECTOR_ADD "--check races", 2, NULL, "there is no 'races'"},
         {"ptxvm run absent.cu", 1, NULL, "cannot read absent.cu"}, {"ptxvm run -- ./app", 1, NULL, "cannot run ./app"});
 }

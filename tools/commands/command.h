@@ -14,4 +14,4 @@ typedef struct Command {
 
 extern const Command run_command, debug_command, check_command, ir_command, isa_command, exec_command, trace_command,
     fuzz_command;
-extern const Command dap_command, diff_command, reduce_command;
+extern const Command dap_command, diff_command, profile_command, reduce_command;

@@ -34,13 +34,16 @@ static void debug_begin(Shell *shell, const CommandLine *line) {
     const ptxvm_capture_info *info = capture ? ptxvm_capture_describe(capture) : NULL;
     if (shell->presenter != &text_presenter)
         return;
-    if (!info || (info->has_ended && !info->fault) || command_line_get(line, "from-start")) {
+    bool is_checked = ptxvm_device_describe(engine_launch(shell->engine)->device)->is_checked;
+    if (!info || (info->has_ended && !info->fault && !is_checked) || command_line_get(line, "from-start")) {
         shell->presenter->place(shell);
         return;
     }
     fprintf(stderr, "ptxvm: going to where the launch %s; 'back' and 'reverse-continue' lead towards its start\n",
-            info->fault ? "fails" : "seems to hang");
-    prompt_obey_within(shell, "continue", info->fault ? 0 : SECONDS_TO_REACH_HANG);
+            !info->has_ended ? "seems to hang"
+            : info->fault    ? "fails"
+                             : "has its first finding");
+    prompt_obey_within(shell, "continue", info->has_ended ? 0 : SECONDS_TO_REACH_HANG);
     const ptxvm_session *session = engine_session(shell->engine);
     Likeness likeness = replay_compare(shell->task, engine_launch(shell->engine), ptxvm_session_fault(session));
     if (!ptxvm_session_next(session) && likeness.is_known && !likeness.is_same)

@@ -16,6 +16,7 @@
 #include "tools/launch/environment.h"
 #include "tools/launch/program.h"
 #include "tools/launch/source.h"
+#include "tools/profile/program.h"
 #include "tools/support/child.h"
 #include "tools/support/text.h"
 #include "tools/values/value.h"
@@ -26,12 +27,11 @@ static const OptionGroup exec_options = {
         {"capture", "DIR", "write each launch there, for 'ptxvm run', 'debug' and 'trace'"},
         {"kernel", "NAME", "only this kernel's launches, by its PTX or plain C++ name", 'k'},
         {"launch", "N[..M]", "only these of them, counted from 0"},
-        {"failing", NULL, "only those that fault, hang or never end"},
+        {"failing", NULL, "only those that fault, hang, never end or have a finding"},
         {"dump-ptx", "DIR", "write each module's PTX there"},
         {"replace", "FILE.ptx", "its kernels stand in for the program's own of the same name"},
         {"log-api", NULL, "print each CUDA call on stderr"},
         {"devices", "N", "how many devices the program sees; by default, 1"},
-        {"profile"},
         {0},
     },
 };
@@ -124,7 +124,7 @@ static bool options_export(Task *task, const CommandLine *line) {
     const char *debug = debug_command_spell(task, line);
     bool is_inside = getenv("PTXVM_DEBUG_COMMAND") != NULL;
     return environment_export(task, line) && devices_export(task, command_line_get(line, "devices")) &&
-           capture_export(task, line) &&
+           capture_export(task, line) && program_profile_begin(task, line) &&
            dump_export(task, command_line_get(line, "dump-ptx")) &&
            (!command_line_get(line, "log-api") || environment_set(task, "PTXVM_LOG_API", "1")) &&
            (is_inside || strlen(debug) > LONGEST_COMMAND || environment_set(task, "PTXVM_DEBUG_COMMAND", debug));
@@ -181,21 +181,21 @@ static int program_attend(Task *task, const CommandLine *line, const char *share
     if (captures)
         captures_report(task, line, shared, count_before);
     bool has_findings = path_exists(path_join(task, shared, FOUND_FILE));
-    bool is_whole = path_exists(path_join(task, shared, WHOLE_FILE));
+    bool is_whole = program_profile_finish(task, line, shared) && path_exists(path_join(task, shared, WHOLE_FILE));
     folder_remove(shared);
     child_close(&child);
     if (WIFSIGNALED(child.wait_status))
         return signal_repeat(WTERMSIG(child.wait_status));
     int status = WEXITSTATUS(child.wait_status);
-    if (!is_whole)
+    if (!is_whole && !task->problem)
         task_record(task, STATUS_REJECTED, "not every file that was asked for could be written");
     return status != STATUS_OK ? status : has_findings ? STATUS_MISMATCH : is_whole ? STATUS_OK : STATUS_REJECTED;
 }
 
 static bool needs_attendance(const CommandLine *line) {
     static const char *const options[] = {"capture", "dump-ptx", "replace"};
-    const char *checkers = getenv("PTXVM_CHECK");
-    bool is_needed = checkers && *checkers;
+    const char *checkers = getenv("PTXVM_CHECK"), *report = getenv("PTXVM_REPORT");
+    bool is_needed = (checkers && *checkers) || (report && *report) || program_profile_is_wanted(line);
     for (size_t i = 0; i < COUNT_OF(options); i++)
         is_needed |= command_line_get(line, options[i]) != NULL;
     return is_needed;
@@ -223,11 +223,14 @@ const Command exec_command = {
     .operands = "[OPTION...] -- PROGRAM [ARG...]",
     .summary = "run a CUDA program, and its children, with no GPU",
     .details = "The program must hold PTX and load CUDA dynamically: nvcc -cudart shared -arch=sm_90.\n"
-               "The status is the program's own, but if that is 0: 4 if a checker found something, 1 if a file was not written.\n",
+               "The status is the program's own, but if that is 0: 4 if a checker found something, 1 if a file was not "
+               "written.\n",
     .examples = "  ptxvm exec -- ./app\n"
                 "  ptxvm exec --seed 7 --max-steps 1000000 -- python3 test_kernels.py\n"
+                "  ptxvm exec --check all --report findings.jsonl -- ./app\n"
+                "  ptxvm exec --profile --timeline app.json -- ./app\n"
                 "  ptxvm exec --capture launches --kernel scale --launch 0..2 -- ./app\n",
-    .options = (const OptionGroup *const[]){&exec_options, &device_options, NULL},
+    .options = (const OptionGroup *const[]){&exec_options, &program_profile_options, &device_options, NULL},
     .operand_rule = OPERAND_STARTS_PROGRAM,
     .run = exec_main,
 };

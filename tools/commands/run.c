@@ -2,7 +2,9 @@
 #include <stdlib.h>
 
 #include "tools/commands/command.h"
+#include "tools/diff/explore.h"
 #include "tools/launch/device.h"
+#include "tools/launch/findings.h"
 #include "tools/launch/monitor.h"
 #include "tools/launch/outcome.h"
 #include "tools/launch/replay.h"
@@ -17,6 +19,7 @@ typedef struct Run {
     Outcome outcome;
     ptxvm_error *fault;
     Likeness likeness;
+    size_t finding_count;
 } Run;
 
 /* True if the kernel ran, even to a fault, and its buffers are back. */
@@ -29,7 +32,10 @@ static bool run_perform(Task *task, const CommandLine *line, Run *run) {
         return task_check(task, error);
     run->fault = error;
     run->likeness = replay_compare(task, &run->launch, error);
-    return buffers_fetch(task, &run->launch.buffers) && (run->fault || outcome_settle(task, &run->outcome));
+    if (!buffers_fetch(task, &run->launch.buffers))
+        return false;
+    run->finding_count = findings_settle(&run->launch, run->fault);
+    return run->fault || outcome_settle(task, &run->outcome);
 }
 
 /* Explains on stderr what went wrong with a kernel that ran. */
@@ -44,12 +50,13 @@ static Status run_explain(const Run *run) {
     for (size_t i = 0; i < run->outcome.expectation_count; i++)
         if (run->outcome.expectations[i].mismatch)
             terminal_complain("mismatch", run->outcome.expectations[i].mismatch);
-    return run->outcome.mismatch_count > 0 ? STATUS_MISMATCH : STATUS_OK;
+    return run->outcome.mismatch_count || run->finding_count ? STATUS_MISMATCH : STATUS_OK;
 }
 
-static Status run_conclude(const Run *run) {
+static Status run_conclude(Task *task, const CommandLine *line, const Run *run) {
     Status status = run_explain(run);
     fflush(stdout);
+    findings_sum_up(task, line, &run->launch);
     if (run->likeness.is_known)
         fprintf(stderr, "ptxvm: %s%s\n", run->likeness.is_same ? "" : "warning: ", run->likeness.text);
     return status;
@@ -63,39 +70,40 @@ static Status run_as_text(Task *task, const CommandLine *line, Run *run) {
         putchar('\n');
     if (!run->fault && listing_print(task, stdout, &run->launch.buffers) == 0 && !run->monitor.has_printed)
         fputs("ptxvm: the kernel ran, and changed no buffer\n", stderr);
-    return run_conclude(run);
+    return run_conclude(task, line, run);
 }
 
-static json_object *json_of_replay(Task *task, const Run *run) {
+static json_object *json_of_replay(const Run *run) {
     const ptxvm_capture_info *info = ptxvm_capture_describe(run->launch.capture);
     json_object *object = json_object_new_object();
-    json_add_text(task, object, "kernel", info->kernel);
-    json_add_text(task, object, "origin", info->origin);
+    json_add_text(object, "kernel", info->kernel);
+    json_add_text(object, "origin", info->origin);
     json_object_object_add(object, "grid", json_of_dimensions(run->launch.request.grid));
     json_object_object_add(object, "block", json_of_dimensions(run->launch.request.block));
     if (info->caveat)
-        json_add_text(task, object, "caveat", info->caveat);
+        json_add_text(object, "caveat", info->caveat);
     if (run->likeness.is_known)
         json_object_object_add(object, "same", json_object_new_boolean(run->likeness.is_same));
     return object;
 }
 
-static void report_add_results(Task *task, json_object *report, const Run *run) {
+static void report_add_results(json_object *report, const Run *run) {
     if (run->launch.capture)
-        json_object_object_add(report, "capture", json_of_replay(task, run));
+        json_object_object_add(report, "capture", json_of_replay(run));
     if (run->fault)
-        json_object_object_add(report, "fault", json_of_fault(task, run->fault));
+        json_object_object_add(report, "fault", json_of_fault(run->fault));
+    findings_add_json(report, &run->launch);
     if (run->outcome.mismatch_count > 0) {
         json_object *mismatches = json_object_new_array();
         for (size_t i = 0; i < run->outcome.expectation_count; i++)
             if (run->outcome.expectations[i].mismatch)
-                json_object_array_add(mismatches, json_of_mismatch(task, &run->outcome.expectations[i]));
+                json_object_array_add(mismatches, json_of_mismatch(&run->outcome.expectations[i]));
         json_object_object_add(report, "mismatches", mismatches);
     }
     json_object *buffers = json_object_new_array(), *variables = json_object_new_array();
     for (const Buffer *buffer = run->launch.buffers.first; buffer; buffer = buffer->next) {
         bool is_variable = buffer->role == BUFFER_VARIABLE || buffer->index == NO_PARAMETER;
-        json_object_array_add(is_variable ? variables : buffers, json_of_buffer(task, buffer));
+        json_object_array_add(is_variable ? variables : buffers, json_of_buffer(buffer));
     }
     json_object_object_add(report, "buffers", buffers);
     json_object_object_add(report, "variables", variables);
@@ -113,19 +121,22 @@ static Status run_as_json(Task *task, const CommandLine *line, Run *run) {
     bool has_run = run_perform(task, line, run);
     fclose(capture);
 
-    Status status = has_run ? run_conclude(run) : task->status;
+    Status status = has_run ? run_conclude(task, line, run) : task->status;
     json_object *report = json_object_new_object();
-    json_add_text(task, report, "status", json_status_name(status));
+    json_add_text(report, "status",
+                  status == STATUS_MISMATCH && !run->outcome.mismatch_count ? "finding" : json_status_name(status));
     if (has_run)
-        report_add_results(task, report, run);
+        report_add_results(report, run);
     else
-        json_add_text(task, report, "error", task->problem);
-    json_object_object_add(report, "stdout", json_of_text(task, printed, printed_size));
+        json_add_text(report, "error", task->problem);
+    json_object_object_add(report, "stdout", json_of_text(printed, printed_size));
     free(printed);
     return json_print(task, stdout, report) ? status : task->status;
 }
 
 static int run_main(Task *task, const CommandLine *line) {
+    if (command_line_get(line, "explore"))
+        return explore_main(task, line);
     Run run = {0};
     Status status = command_line_get(line, "json") ? run_as_json(task, line, &run) : run_as_text(task, line, &run);
     if (run.fault)
@@ -150,8 +161,9 @@ const Command run_command = {
     .examples = "  ptxvm run ptx-samples/vector_add.ptx\n"
                 "  ptxvm run ptx-samples/vector_add.ptx f32=1,2,3 f32=10,20,30 f32:3 3\n"
                 "  ptxvm run ptx-samples/recursion.ptx -k factorial 10\n"
+                "  ptxvm run ptx-samples/bug_race.ptx --check all\n"
                 "  ptxvm run saxpy.ptx --grid 4 --block 256 2.0 @x.npy @y.npy 1000 --save 2=out.npy\n"
                 "  ptxvm run saxpy.ptx --grid 4 --block 256 2.0 @x.npy @y.npy 1000 --expect 2=want.npy --rtol 1e-6\n",
-    .options = (const OptionGroup *const[]){&launch_options, &outcome_options, &device_options, NULL},
+    .options = (const OptionGroup *const[]){&launch_options, &outcome_options, &explore_options, &device_options, NULL},
     .run = run_main,
 };

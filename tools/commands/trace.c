@@ -4,13 +4,14 @@
 
 #include "tools/commands/command.h"
 #include "tools/launch/device.h"
+#include "tools/launch/findings.h"
 #include "tools/report/json.h"
 #include "tools/support/text.h"
 #include "tools/trace/document.h"
 #include "tools/trace/page.h"
 #include "tools/trace/picture.h"
 
-enum { DEFAULT_PASSES = 3, DEFAULT_ROWS = 1000, DEFAULT_PAGE_ROWS = 5000, MOST_ROWS = 1000000 };
+enum { DEFAULT_PASSES = 3, DEFAULT_ROWS = 1000 };
 
 static const OptionGroup trace_options = {
     "Trace",
@@ -49,9 +50,8 @@ static bool number_read(Task *task, const CommandLine *line, const char *option,
 static bool request_read(Task *task, const CommandLine *line, Request *request) {
     const char *page = command_line_get(line, "html"), *passes = command_line_get(line, "passes");
     bool keeps_all = passes ? text_equals(passes, "all") : page != NULL;
-    *request = (Request){.passes = keeps_all ? MOST_ROWS : DEFAULT_PASSES,
-                         .rows = page ? DEFAULT_PAGE_ROWS : DEFAULT_ROWS,
-                         .page = page};
+    *request = (Request){
+        .passes = keeps_all ? MOST_ROWS : DEFAULT_PASSES, .rows = page ? PAGE_ROWS : DEFAULT_ROWS, .page = page};
     return dimensions_read(task, line, "in-block", 0, &request->block) &&
            number_read(task, line, "warp", 0, UINT32_MAX, &request->warp) &&
            number_read(task, line, "rows", LEAST_ROWS, MOST_ROWS, &request->rows) &&
@@ -101,12 +101,12 @@ static void tracing_print_json(Task *task, const CommandLine *line, Tracing *tra
 
     json_object *report = has_run ? document_create(task, &tracing->trace) : json_object_new_object();
     if (!has_run) {
-        json_add_text(task, report, "status", "error");
-        json_add_text(task, report, "error", task->problem);
+        json_add_text(report, "status", "error");
+        json_add_text(report, "error", task->problem);
     } else if (tracing->trace.fault) {
         task_record(task, STATUS_FAULT, "%s", tracing->trace.fault->message);
     }
-    json_object_object_add(report, "stdout", json_of_text(task, printed, printed_size));
+    json_object_object_add(report, "stdout", json_of_text(printed, printed_size));
     free(printed);
     json_print(task, stdout, report);
 }
@@ -117,9 +117,12 @@ static int trace_main(Task *task, const CommandLine *line) {
         tracing_print_json(task, line, &tracing);
     else
         tracing_print_text(task, line, &tracing);
+    bool has_findings = tracing.trace.session && ptxvm_device_finding_count(tracing.launch.device);
+    if (has_findings)
+        findings_sum_up(task, line, &tracing.launch);
     trace_close(&tracing.trace);
     launch_close(&tracing.launch);
-    return task->status;
+    return task->status == STATUS_OK && has_findings ? STATUS_MISMATCH : task->status;
 }
 
 const Command trace_command = {

@@ -14,12 +14,12 @@ void adapter_send_event(Adapter *adapter, const char *name, json_object *body) {
     wire_send(&adapter->wire, event);
 }
 
-void adapter_send_output(Task *task, Adapter *adapter, const char *category, const char *text, size_t length) {
+void adapter_send_output(Adapter *adapter, const char *category, const char *text, size_t length) {
     if (!length)
         return;
     json_object *body = json_object_new_object();
-    json_add_text(task, body, "category", category);
-    json_object_object_add(body, "output", json_of_text(task, text, length));
+    json_add_text(body, "category", category);
+    json_object_object_add(body, "output", json_of_text(text, length));
     adapter_send_event(adapter, "output", body);
 }
 
@@ -98,12 +98,12 @@ static void answer(Task *task, Adapter *adapter, json_object *message) {
     Request request = {task, json_object_object_get(message, "arguments"), json_object_new_object()};
     bool has_succeeded = dispatch(adapter, command, &request);
     json_object *response = json_object_new_object();
-    json_add_text(task, response, "type", "response");
+    json_add_text(response, "type", "response");
     json_object_object_add(response, "request_seq", json_object_new_int64(field_number(message, "seq", 0)));
-    json_add_text(task, response, "command", command);
+    json_add_text(response, "command", command);
     field_add_flag(response, "success", has_succeeded);
     if (!has_succeeded) {
-        json_add_text(task, response, "message", task->problem);
+        json_add_text(response, "message", task->problem);
         json_object_put(request.body);
         request.body = json_object_new_object();
     }

@@ -73,7 +73,7 @@ bool adapter_serve(Task *task);
 
 /* adapter.c: an event takes over its body, which may be NULL. */
 void adapter_send_event(Adapter *adapter, const char *name, json_object *body);
-void adapter_send_output(Task *task, Adapter *adapter, const char *category, const char *text, size_t length);
+void adapter_send_output(Adapter *adapter, const char *category, const char *text, size_t length);
 
 /* fields.c: a member that is absent or of another type gives NULL, false or the fallback. */
 const char *field_text(json_object *object, const char *key);

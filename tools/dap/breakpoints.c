@@ -57,14 +57,14 @@ static json_object *breakpoint_bind(Task *task, Adapter *adapter, Breakpoint *br
     if (line)
         json_add_count(shown, "line", line - (uint32_t)adapter->line_offset);
     if (!point)
-        json_add_text(task, shown, "message", may_bind ? task->problem : "no launch is being debugged");
+        json_add_text(shown, "message", may_bind ? task->problem : "no launch is being debugged");
     return shown;
 }
 
 void breakpoints_bind_early(Task *task, Adapter *adapter) {
     for (Breakpoint *breakpoint = adapter->breakpoints; breakpoint; breakpoint = breakpoint->next) {
         json_object *body = json_object_new_object();
-        json_add_text(task, body, "reason", "changed");
+        json_add_text(body, "reason", "changed");
         json_object_object_add(body, "breakpoint", breakpoint_bind(task, adapter, breakpoint));
         adapter_send_event(adapter, "breakpoint", body);
     }
@@ -140,9 +140,8 @@ static const char *watch_target(Adapter *adapter, Request *request, const char *
 bool serve_data_breakpoint_info(Adapter *adapter, Request *request) {
     const char *name = field_text(request->arguments, "name");
     const char *target = name ? watch_target(adapter, request, name) : NULL;
-    json_object_object_add(request->body, "dataId",
-                           target ? json_of_text(request->task, target, strlen(target)) : NULL);
-    json_add_text(request->task, request->body, "description",
+    json_object_object_add(request->body, "dataId", target ? json_of_text(target, strlen(target)) : NULL);
+    json_add_text(request->body, "description",
                   target ? target : "only a register of the warp that stopped, or a buffer's element, can be watched");
     json_object_array_add(field_add_array(request->body, "accessTypes"), json_object_new_string("write"));
     return true;

@@ -49,7 +49,7 @@ static void add_thread(Task *task, const Adapter *adapter, json_object *threads,
     Place place = engine_place(adapter->shell.engine, warp);
     json_object *thread = array_add_object(threads);
     json_add_count(thread, "id", (uint64_t)thread_of_warp(adapter, warp));
-    json_add_text(task, thread, "name",
+    json_add_text(thread, "name",
                   task_format(task, "block (%u,%u,%u) warp %u: %s", place.block.x, place.block.y, place.block.z,
                               warp.index, place.instruction ? lanes_phrase(task, place.active) : "exited"));
 }
@@ -81,8 +81,8 @@ const char *source_shown(const Adapter *adapter, const ptxvm_instruction *instru
 static void add_source(Task *task, json_object *frame, const char *path) {
     const char *real = task_take(task, realpath(path, NULL)), *slash = strrchr(path, '/');
     json_object *source = json_object_new_object();
-    json_add_text(task, source, "name", slash ? slash + 1 : path);
-    json_add_text(task, source, "path", real ? real : path);
+    json_add_text(source, "name", slash ? slash + 1 : path);
+    json_add_text(source, "path", real ? real : path);
     json_object_object_add(frame, "source", source);
 }
 
@@ -91,7 +91,7 @@ static void describe_frame(Task *task, Adapter *adapter, Scope scope, json_objec
     const char *path = source_shown(adapter, at), *name = name_plain(task, at->listing->function->name);
     uint32_t line = path ? at->source_line : at->line, column = path && at->source_column ? at->source_column : 1;
     json_add_count(frame, "id", (uint64_t)handle_add(adapter, (Handle){.kind = HANDLE_FRAME, .scope = scope}));
-    json_add_text(task, frame, "name", path ? task_format(task, "%s, PTX line %u", name, at->line) : name);
+    json_add_text(frame, "name", path ? task_format(task, "%s, PTX line %u", name, at->line) : name);
     json_add_count(frame, "line", line - (uint32_t)adapter->line_offset);
     json_add_count(frame, "column", column - (uint32_t)adapter->column_offset);
     add_source(task, frame, path ? path : engine_launch(adapter->shell.engine)->source.path);
@@ -124,7 +124,7 @@ bool serve_scopes(Adapter *adapter, Request *request) {
     json_object *scopes = field_add_array(request->body, "scopes");
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         json_object *scope = array_add_object(scopes);
-        json_add_text(request->task, scope, "name", kinds[i].name);
+        json_add_text(scope, "name", kinds[i].name);
         json_add_count(scope, "variablesReference",
                        (uint64_t)handle_add(adapter, (Handle){.kind = kinds[i].kind, .scope = frame->scope}));
         field_add_flag(scope, "expensive", false);

@@ -16,7 +16,7 @@ static Adapter *adapter_of(Shell *shell) {
 static void send_kernel_output(Adapter *adapter) {
     size_t size = 0;
     const char *text = shell_take_output(&adapter->shell, &size);
-    adapter_send_output(adapter->shell.task, adapter, "stdout", text, size);
+    adapter_send_output(adapter, "stdout", text, size);
 }
 
 /* A command in the debug console answers as in the terminal, and the client hears of its stops too. */
@@ -150,9 +150,9 @@ bool serve_exception_info(Adapter *adapter, Request *request) {
     const ptxvm_error *error = ptxvm_session_fault(engine_session(adapter->shell.engine));
     if (!error || !error->fault)
         return task_fail(request->task, STATUS_USAGE, "the launch has not faulted");
-    json_add_text(request->task, request->body, "exceptionId", ptxvm_fault_kind_name(error->fault->kind));
-    json_add_text(request->task, request->body, "description", error->message);
-    json_add_text(request->task, request->body, "breakMode", "always");
+    json_add_text(request->body, "exceptionId", ptxvm_fault_kind_name(error->fault->kind));
+    json_add_text(request->body, "description", error->message);
+    json_add_text(request->body, "breakMode", "always");
     return true;
 }
 
@@ -168,7 +168,7 @@ static void send_end(Adapter *adapter, Status status) {
 }
 
 static void send_line(Task *task, Adapter *adapter, const char *category, const char *text) {
-    adapter_send_output(task, adapter, category, task_format(task, "%s\n", text), strlen(text) + 1);
+    adapter_send_output(adapter, category, task_format(task, "%s\n", text), strlen(text) + 1);
 }
 
 static void send_stopped(Task *task, Adapter *adapter, const Stop *stop) {
@@ -181,15 +181,17 @@ static void send_stopped(Task *task, Adapter *adapter, const Stop *stop) {
                                           [STOP_DEADLOCK] = "exception",
                                           [STOP_START] = "entry",
                                           [STOP_EXIT] = "step",
-                                          [STOP_INTERRUPT] = "pause"};
+                                          [STOP_INTERRUPT] = "pause",
+                                          [STOP_FINDING] = "exception"};
     json_object *body = json_object_new_object();
-    json_add_text(task, body, "reason", reasons[stop->kind]);
+    json_add_text(body, "reason", reasons[stop->kind]);
     json_add_count(body, "threadId", (uint64_t)thread_of_warp(adapter, engine_focus(adapter->shell.engine).warp));
     field_add_flag(body, "allThreadsStopped", true);
-    if (stop->fault)
-        json_add_text(task, body, "text", task_copy(task, stop->fault->message, strcspn(stop->fault->message, "\n")));
+    const char *trouble = stop->fault ? stop->fault->message : stop->finding;
+    if (trouble)
+        json_add_text(body, "text", task_copy(task, trouble, strcspn(trouble, "\n")));
     if (stop->kind == STOP_EXIT)
-        json_add_text(task, body, "description", "The launch has finished");
+        json_add_text(body, "description", "The launch has finished");
     for (const Breakpoint *breakpoint = adapter->breakpoints; breakpoint; breakpoint = breakpoint->next)
         if (stop->point && breakpoint->point == stop->point)
             json_object_array_add(field_add_array(body, "hitBreakpointIds"), json_object_new_int64(breakpoint->id));
@@ -215,7 +217,7 @@ static void send_results(Task *task, Adapter *adapter) {
         send_line(task, adapter, "stderr", adapter->stop.fault->message);
     if (adapter->stop.kind == STOP_EXIT && buffers_fetch(task, buffers) && listing_print(task, stdout, buffers)) {
         const char *text = wire_take_printed(task);
-        adapter_send_output(task, adapter, "console", text, strlen(text));
+        adapter_send_output(adapter, "console", text, strlen(text));
     }
 }
 

@@ -11,8 +11,8 @@ enum { MOST_ELEMENTS = 10000 }; /* in one answer */
 
 static json_object *add_variable(const Request *request, const char *name, const char *value) {
     json_object *variable = array_add_object(json_object_object_get(request->body, "variables"));
-    json_add_text(request->task, variable, "name", name);
-    json_add_text(request->task, variable, "value", value);
+    json_add_text(variable, "name", name);
+    json_add_text(variable, "value", value);
     json_add_count(variable, "variablesReference", 0);
     return variable;
 }
@@ -30,9 +30,8 @@ static void describe_values(Task *task, Adapter *adapter, Scope scope, const Pri
     EACH_LANE (lane, values->known)
         differ |= values->bits[lane] != values->bits[lane_first(values->known)];
     Handle lanes = {.kind = HANDLE_LANES, .scope = scope, .expression = printed->expression};
-    json_add_text(task, object, key,
-                  folds_text(task, &folds, engine_place(adapter->shell.engine, scope.warp).launched));
-    json_add_text(task, object, "type", values->type->name);
+    json_add_text(object, key, folds_text(task, &folds, engine_place(adapter->shell.engine, scope.warp).launched));
+    json_add_text(object, "type", values->type->name);
     json_add_count(object, "variablesReference", differ ? (uint64_t)handle_add(adapter, lanes) : 0);
 }
 
@@ -52,7 +51,7 @@ static void list_registers(Adapter *adapter, const Request *request, Scope scope
         Printed printed = printed_register(&adapter->shell, scope, *reg);
         json_object *variable = add_variable(request, (*reg)->name, "");
         describe_values(request->task, adapter, scope, &printed, variable, "value");
-        json_add_text(request->task, variable, "evaluateName", (*reg)->name);
+        json_add_text(variable, "evaluateName", (*reg)->name);
     }
 }
 
@@ -144,8 +143,7 @@ static bool set_lane(Adapter *adapter, Request *request, const Handle *handle, c
     if (!engine_set(request->task, adapter->shell.engine, scope, handle->expression, value) ||
         !engine_evaluate(request->task, adapter->shell.engine, scope, handle->expression, &values))
         return false;
-    json_add_text(request->task, request->body, "value",
-                  value_text(request->task, values.type, values.bits[lane], radix_of(&values)));
+    json_add_text(request->body, "value", value_text(request->task, values.type, values.bits[lane], radix_of(&values)));
     return true;
 }
 
@@ -191,7 +189,7 @@ static bool obey_command(Adapter *adapter, Request *request, Scope scope, const 
         adapter->stop = (Stop){STOP_STEP};
         adapter->has_stop = true;
     }
-    json_add_text(request->task, request->body, "result", answer);
+    json_add_text(request->body, "result", answer);
     json_add_count(request->body, "variablesReference", 0);
     return true;
 }

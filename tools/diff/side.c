@@ -2,25 +2,51 @@
 
 #include "ptxvm_debug.h"
 #include "tools/fuzz/kit/page.h"
+#include "tools/launch/findings.h"
 #include "tools/launch/monitor.h"
+#include "tools/support/terminal.h"
+#include "tools/support/text.h"
 
 /* The monitor and the page do not outlast this call, and nothing else runs on the device. */
-bool side_run(Task *task, const CommandLine *line, Side *side) {
+static bool side_perform(Task *task, const CommandLine *line, const Launch *first, const char *seed, Side *side) {
     Page page;
     Monitor monitor = monitor_create(page_open(&page));
-    bool is_ready = launch_prepare_source(task, line, &side->source, monitor_output, &monitor, &side->launch);
+    bool is_ready = first ? launch_prepare_again(task, first, seed, monitor_output, &monitor, &side->launch)
+                          : launch_prepare_source(task, line, &side->source, monitor_output, &monitor, &side->launch);
     ptxvm_error *error = is_ready ? monitor_run(&monitor, side->launch.request) : NULL;
+    bool has_run = is_ready && (!error || error->status == PTXVM_FAULT || task_check(task, error));
+    side->fault = has_run ? error : NULL;
+    has_run = has_run && buffers_fetch(task, &side->launch.buffers);
+    side->finding_count = has_run ? findings_settle(&side->launch, side->fault) : 0;
     side->printed = page_close(task, &page);
-    if (error && error->status != PTXVM_FAULT)
-        return task_check(task, error);
-    side->fault = error;
-    return is_ready && buffers_fetch(task, &side->launch.buffers);
+    return has_run;
+}
+
+bool side_run(Task *task, const CommandLine *line, Side *side) {
+    side->title = side->source.path;
+    return side_perform(task, line, NULL, NULL, side);
+}
+
+bool side_run_again(Task *task, const Launch *first, const char *seed, Side *side) {
+    *side = (Side){task_format(task, "seed %s", seed), first->source};
+    return side_perform(task, NULL, first, seed, side);
 }
 
 void side_close(Side *side) {
-    if (side->fault)
-        ptxvm_error_free(side->fault);
+    ptxvm_error_free(side->fault);
     launch_close(&side->launch);
+    *side = (Side){0};
+}
+
+void side_explain_trouble(const Side *side) {
+    if (side_is_clean(side))
+        return;
+    fflush(stdout);
+    terminal_print(stderr, STYLE_ERROR, "%s did not run clean, so nothing is compared:\n", side->title);
+    if (side->fault)
+        fprintf(stderr, "%s\n", side->fault->message);
+    else
+        fprintf(stderr, "it has %zu finding%s\n", side->finding_count, plural(side->finding_count));
 }
 
 typedef struct Watch {
@@ -81,14 +107,9 @@ static bool launch_watch(Task *task, const Launch *launch, const Buffer *buffer,
 }
 
 bool side_find_store(Task *task, const Side *side, const Buffer *buffer, size_t element, Store *store) {
-    static const Option seed = {"seed"};
-    CommandLine line = side->launch.line;
-    Word *options = task_alloc(task, line.option_count + 1, sizeof *options);
-    options[0] = (Word){&seed, "0"}; /* which the user's own overrides */
-    memcpy(options + 1, line.options, line.option_count++ * sizeof *options);
-    line.options = options;
+    const char *seed = command_line_get(&side->launch.line, "seed");
     Launch launch;
-    bool is_found = launch_prepare_source(task, &line, &side->source, NULL, NULL, &launch) &&
+    bool is_found = launch_prepare_again(task, &side->launch, seed ? seed : "0", NULL, NULL, &launch) &&
                     launch_watch(task, &launch, buffer, element, store);
     launch_close(&launch);
     return is_found;

@@ -75,9 +75,9 @@ static const char *nvcc_flags(Task *task, const Recipe *recipe) {
                                                                : "-cudart shared";
     bool has_choice = compiler_has_flag(task, recipe, "-G|-lineinfo");
     return task_format(task, "%s%s%s", has_target ? "" : "-gencode=arch=compute_90a,code=compute_90a ", product,
-                       has_choice                     ? ""
-                       : recipe->asked.use == USE_RUN ? " -lineinfo"
-                                                      : " -G");
+                       has_choice                            ? ""
+                       : !use_is_stepwise(recipe->asked.use) ? " -lineinfo"
+                                                             : " -G");
 }
 
 static const char *clang_target(Task *task, const Recipe *recipe) {
@@ -92,7 +92,9 @@ static const char *clang_target(Task *task, const Recipe *recipe) {
 }
 
 static const char *clang_flags(Task *task, const Recipe *recipe) {
-    const char *level = compiler_has_flag(task, recipe, "-O") ? "" : recipe->asked.use == USE_RUN ? " -O2" : " -O0";
+    const char *level = compiler_has_flag(task, recipe, "-O") ? ""
+                        : use_is_stepwise(recipe->asked.use)  ? " -O0"
+                                                              : " -O2";
     const char *common = task_format(task, "-x cuda%s%s -gline-tables-only --cuda-noopt-device-debug",
                                      clang_target(task, recipe), level);
     if (recipe->makes_program)

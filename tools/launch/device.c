@@ -1,7 +1,12 @@
 #include "tools/launch/device.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+#include "tools/support/file.h"
+#include "tools/support/text.h"
 
 const OptionGroup device_options = {
     "Execution (or set PTXVM_THREADS, PTXVM_MAX_STEPS and so on)",
@@ -15,8 +20,8 @@ const OptionGroup device_options = {
         {"lowering", "fast|plain", "plain keeps one IR instruction for each PTX instruction"},
         {"multiprocessors", "N", "fewer than an H100's 132, as a MIG slice has"},
         {"memory", "SIZE", "the device's memory, such as 512M or 10G; by default, 80G"},
-        {"check", "KINDS"},
-        {"report", "FILE"},
+        {"check", "all|KIND,...", "out-of-bounds, misaligned, use-after-free, uninitialized, race, barrier, leak"},
+        {"report", "FILE", "write each finding there as a line of JSON; alone, it checks all"},
         {0},
     },
 };
@@ -36,8 +41,6 @@ static bool option_apply(Task *task, const Option *option, const CommandLine *li
     const char *variable = option_variable(task, option), *inherited = getenv(variable);
     if (!inherited || !*inherited)
         return true;
-    if (!option->help)
-        return task_fail(task, STATUS_USAGE, "%s is not supported yet", variable);
     return task_check(task, ptxvm_options_set(options, option->name, inherited)) || task_blame(task, "%s", variable);
 }
 
@@ -52,7 +55,9 @@ bool device_open_over(Task *task, const CommandLine *line, DeviceDefaults defaul
         return task_fail(task, STATUS_REJECTED, "out of memory");
     if (output)
         ptxvm_options_set_output(options, output, context);
-    bool is_valid = !defaults.is_seeded || task_check(task, ptxvm_options_set(options, "seed", "0"));
+    bool is_profiled = defaults.use == USE_PROFILE || (defaults.use == USE_TRACE && command_line_get(line, "html"));
+    bool is_valid = (defaults.use == USE_RUN || task_check(task, ptxvm_options_set(options, "seed", "0"))) &&
+                    (!is_profiled || task_check(task, ptxvm_options_set(options, "profile", "1")));
     for (const ptxvm_setting *const *each = defaults.settings; is_valid && each && *each; each++)
         is_valid = task_check(task, ptxvm_options_set(options, (*each)->name, (*each)->value)) ||
                    task_fail(task, STATUS_REJECTED, "the capture is damaged: %s", task->problem);
@@ -63,6 +68,14 @@ bool device_open_over(Task *task, const CommandLine *line, DeviceDefaults defaul
     return is_valid;
 }
 
+bool device_begin_report(Task *task, const CommandLine *line) {
+    const char *path = command_line_get(line, "report");
+    struct stat status;
+    bool has_old_text = path && stat(path, &status) == 0 && S_ISREG(status.st_mode) && !file_is_stdout(&status);
+    return !has_old_text || truncate(path, 0) == 0 ||
+           task_fail(task, STATUS_REJECTED, "cannot write the report %s: %s", path, strerror(errno));
+}
+
 bool device_export_options(Task *task, const CommandLine *line) {
     ptxvm_device *trial = NULL;
     if (!device_open(task, line, NULL, NULL, &trial))
@@ -70,6 +83,8 @@ bool device_export_options(Task *task, const CommandLine *line) {
     ptxvm_device_destroy(trial);
     for (const Option *option = device_options.options; option->name; option++) {
         const char *given = command_line_get(line, option->name);
+        if (text_equals(option->name, "report") && (given = given ? given : getenv("PTXVM_REPORT")) && *given)
+            given = path_make_absolute(task, given); /* the program may change its folder */
         if (given && setenv(option_variable(task, option), given, true) != 0)
             return task_fail(task, STATUS_REJECTED, "out of memory");
     }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ptxvm_capture.h"
+#include "tools/launch/use.h"
 #include "tools/support/options.h"
 
 extern const OptionGroup device_options;
@@ -11,11 +12,13 @@ extern const OptionGroup device_options;
 bool device_open(Task *task, const CommandLine *line, ptxvm_output_fn *output, void *context, ptxvm_device **device);
 /* What options and variables may override. */
 typedef struct DeviceDefaults {
-    bool is_seeded;                       /* with 0 */
+    LaunchUse use;
     const ptxvm_setting *const *settings; /* NULL, or ends with it; a later one wins */
 } DeviceDefaults;
 
 bool device_open_over(Task *task, const CommandLine *line, DeviceDefaults defaults, ptxvm_output_fn *output,
                       void *context, ptxvm_device **device);
+/* Empties the file that --report names, if any. Devices only add to it. */
+bool device_begin_report(Task *task, const CommandLine *line);
 /* Checks the options, and puts them in the environment for the drop-in libraries of another program. */
 bool device_export_options(Task *task, const CommandLine *line);

@@ -27,11 +27,6 @@ const char *environment_share_folder(Task *task) {
     return NULL;
 }
 
-const char *path_make_absolute(Task *task, const char *path) {
-    const char *here = *path == '/' ? NULL : task_take(task, getcwd(NULL, 0));
-    return here ? task_format(task, "%s/%s", here, path) : path;
-}
-
 /* The folders are relative to this executable, so that a build or an installed tree can move. */
 static const char *drop_ins_find(Task *task) {
     static const char *const folders[] = {DROP_INS_WHEN_BUILT, DROP_INS_WHEN_INSTALLED};

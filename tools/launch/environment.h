@@ -5,9 +5,10 @@
 #include "tools/support/options.h"
 
 /* What the drop-ins leave in the folder that all of a program's processes share. */
-#define LAUNCHES_FILE "launches" /* a byte for each launch that --launch counts */
-#define FOUND_FILE "found"       /* a checker found something */
-#define WHOLE_FILE "whole"       /* they remove it if they cannot write a file that was asked for */
+#define LAUNCHES_FILE "launches"  /* a byte for each launch that --launch counts */
+#define FOUND_FILE "found"        /* a checker found something */
+#define PROFILE_PREFIX "profile-" /* then a process's number, a hyphen and its name */
+#define WHOLE_FILE "whole"        /* they remove it if they cannot write a file that was asked for */
 
 bool environment_set(Task *task, const char *variable, const char *value);
 /* Makes the folder that the program's processes share; the caller removes it. */
@@ -16,5 +17,3 @@ const char *environment_share_folder(Task *task);
 bool environment_export(Task *task, const CommandLine *line);
 /* Has the launches that --kernel and --launch choose written to a folder, which exists. */
 bool environment_export_capture(Task *task, const CommandLine *line, const char *folder, bool takes_range);
-/* So that it means the same to a child in another folder. */
-const char *path_make_absolute(Task *task, const char *path);

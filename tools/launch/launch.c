@@ -96,11 +96,17 @@ static bool launch_choose_kernel(Task *task, Launch *launch) {
 bool launch_apply_defaults(Task *task, const File *source, CommandLine *line) {
     /* A file's defaults never include a command's own options, so running a stranger's file writes no other file. */
     static const OptionGroup *const default_groups[] = {&launch_options, &device_options, NULL};
-    return defaults_apply(task, source, default_groups, line);
+    if (!defaults_apply(task, source, default_groups, line))
+        return false;
+    for (const Word *word = line->options; word < line->options + line->option_count; word++)
+        if (word->file && text_equals(word->option->name, "report"))
+            return task_fail(task, STATUS_REJECTED, "%s: a '// launch:' line cannot have --report", word->file);
+    return true;
 }
 
 static bool launch_load(Task *task, LaunchUse use, ptxvm_output_fn *output, void *context, Launch *launch) {
-    return device_open_over(task, &launch->line, (DeviceDefaults){use != USE_RUN}, output, context, &launch->device) &&
+    launch->given = launch->source;
+    return device_open_over(task, &launch->line, (DeviceDefaults){use}, output, context, &launch->device) &&
            source_load(task, launch->device, &launch->source, &launch->module) && launch_choose_kernel(task, launch) &&
            link_imports(task, &launch->line, launch->module) && launch_choose_shape(task, launch) &&
            launch_bind(task, launch);
@@ -132,9 +138,28 @@ bool launch_prepare(Task *task, const CommandLine *line, ptxvm_output_fn *output
     return launch_prepare_for(task, line, USE_RUN, output, context, launch);
 }
 
+bool launch_prepare_again(Task *task, const Launch *first, const char *seed, ptxvm_output_fn *output, void *context,
+                          Launch *launch) {
+    static const Option SEED = {"seed"};
+    CommandLine line = first->line;
+    line.options = task_alloc(task, line.option_count + 1, sizeof *line.options);
+    for (size_t i = 0; i < line.option_count; i++)
+        line.options[i] = first->line.options[i];
+    line.options[line.option_count++] = (Word){&SEED, seed};
+    *launch = (Launch){line,
+                       first->given,
+                       .request.size = sizeof launch->request,
+                       .capture = first->capture,
+                       .is_from_program = first->is_from_program,
+                       .is_again = true};
+    return launch->capture ? replay_prepare(task, USE_RUN, output, context, launch)
+                           : launch_load(task, USE_RUN, output, context, launch);
+}
+
 void launch_close(Launch *launch) {
     if (launch->device)
         ptxvm_device_destroy(launch->device);
-    ptxvm_capture_destroy(launch->capture);
+    if (!launch->is_again)
+        ptxvm_capture_destroy(launch->capture);
     *launch = (Launch){0};
 }

@@ -29,7 +29,9 @@ typedef struct Launch {
     ptxvm_launch request;
     Buffers buffers;
     ptxvm_capture *capture; /* NULL unless the launch came from one, or from a program */
+    File given;             /* `source` before it was loaded */
     bool is_from_program;
+    bool is_again;   /* the capture is another launch's */
     bool is_on_disk; /* `source.path` is a file with the lines of `source` */
 } Launch;
 
@@ -42,6 +44,9 @@ bool launch_prepare(Task *task, const CommandLine *line, ptxvm_output_fn *output
 bool launch_apply_defaults(Task *task, const File *source, CommandLine *line);
 bool launch_prepare_source(Task *task, const CommandLine *line, const File *source, ptxvm_output_fn *output,
                            void *context, Launch *launch);
+/* The same launch with a seed, on a new device, with nothing compiled or captured anew. `first` must outlive it. */
+bool launch_prepare_again(Task *task, const Launch *first, const char *seed, ptxvm_output_fn *output, void *context,
+                          Launch *launch);
 void launch_close(Launch *launch);
 
 /* Changes the request's shape where an option gives another. */

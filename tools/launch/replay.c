@@ -35,7 +35,7 @@ static const ptxvm_setting *const *settings_list(Task *task, const Launch *launc
     while (info->settings[count])
         count++;
     const ptxvm_setting **list = task_alloc(task, count + 2, sizeof *list);
-    bool needs_limit = !info->has_ended && (use == USE_TRACE || (use == USE_RUN && launch->is_from_program));
+    bool needs_limit = !info->has_ended && (use == USE_TRACE || (!use_is_stepwise(use) && launch->is_from_program));
     if (needs_limit)
         *list = &step_limit;
     memcpy(list + needs_limit, info->settings, count * sizeof *list);
@@ -63,7 +63,7 @@ static bool replay_check_line(Task *task, const Launch *launch) {
 }
 
 bool replay_prepare(Task *task, LaunchUse use, ptxvm_output_fn *output, void *context, Launch *launch) {
-    DeviceDefaults defaults = {use != USE_RUN, settings_list(task, launch, use)};
+    DeviceDefaults defaults = {use, settings_list(task, launch, use)};
     launch->source = capture_source(launch->capture);
     if (!replay_check_line(task, launch) ||
         !device_open_over(task, &launch->line, defaults, output, context, &launch->device))
@@ -76,7 +76,8 @@ bool replay_prepare(Task *task, LaunchUse use, ptxvm_output_fn *output, void *co
     if (!link_imports(task, &launch->line, launch->module) || !launch_read_shape(task, launch) ||
         !views_add(task, launch) || !launch_bind_variables(task, launch))
         return false;
-    replay_introduce(task, launch);
+    if (!launch->is_again)
+        replay_introduce(task, launch);
     return true;
 }
 

@@ -2,4 +2,10 @@
  * and has the seed 0 unless something gives another. A debugger keeps stdin for its commands. */
 #pragma once
 
-typedef enum LaunchUse { USE_RUN, USE_TRACE, USE_DEBUG } LaunchUse;
+#include <stdbool.h>
+
+typedef enum LaunchUse { USE_RUN, USE_PROFILE, USE_TRACE, USE_DEBUG } LaunchUse;
+
+static inline bool use_is_stepwise(LaunchUse use) {
+    return use >= USE_TRACE;
+}

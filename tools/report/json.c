@@ -1,40 +1,17 @@
 #include "tools/report/json.h"
 
+#include <glib.h>
 #include <limits.h>
 #include <math.h>
 #include <printbuf.h>
 
 #include "tools/support/text.h"
 
-#define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
-
-/* 0 if no well-formed character starts here. */
-static size_t utf8_length(const unsigned char *text, size_t available) {
-    static const uint32_t least_of_length[] = {0, 0, 0x80, 0x800, 0x10000};
-    if (text[0] < 0x80)
-        return 1;
-    size_t length = text[0] >= 0xf8 ? 0 : text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : text[0] >= 0xc0 ? 2 : 0;
-    if (length == 0 || length > available)
-        return 0;
-    uint32_t code = text[0] & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (text[i] & 0x3f);
-    }
-    bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
-    return code >= least_of_length[length] && code <= 0x10ffff && !is_surrogate ? length : 0;
-}
-
-json_object *json_of_text(Task *task, const char *text, size_t length) {
-    size_t longest = strlen(REPLACEMENT_CHARACTER);
-    char *valid = task_alloc(task, length + 1, longest), *out = valid;
-    for (size_t at = 0; at < length && (size_t)(out - valid) < INT_MAX / 2;) {
-        size_t size = utf8_length((const unsigned char *)text + at, length - at);
-        out = size ? mempcpy(out, text + at, size) : mempcpy(out, REPLACEMENT_CHARACTER, longest);
-        at += size ? size : 1;
-    }
-    return json_object_new_string_len(valid, (int)(out - valid));
+json_object *json_of_text(const char *text, size_t length) {
+    char *valid = g_utf8_make_valid(length ? text : "", (gssize)MIN(length, INT_MAX / 4));
+    json_object *string = json_object_new_string(valid);
+    g_free(valid);
+    return string;
 }
 
 const char *json_status_name(Status status) {
@@ -46,8 +23,8 @@ const char *json_status_name(Status status) {
     return status_names[status];
 }
 
-void json_add_text(Task *task, json_object *object, const char *key, const char *text) {
-    json_object_object_add(object, key, json_of_text(task, text, strlen(text)));
+void json_add_text(json_object *object, const char *key, const char *text) {
+    json_object_object_add(object, key, json_of_text(text, strlen(text)));
 }
 
 void json_add_count(json_object *object, const char *key, uint64_t count) {
@@ -98,12 +75,12 @@ json_object *json_of_array(const Array *array) {
     return values;
 }
 
-json_object *json_of_buffer(Task *task, const Buffer *buffer) {
+json_object *json_of_buffer(const Buffer *buffer) {
     json_object *object = json_object_new_object();
     if (buffer->role != BUFFER_VARIABLE && buffer->index != NO_PARAMETER)
         json_add_count(object, "index", buffer->index);
-    json_add_text(task, object, "name", buffer->name);
-    json_add_text(task, object, "type", buffer->array.type->name);
+    json_add_text(object, "name", buffer->name);
+    json_add_text(object, "type", buffer->array.type->name);
     if (buffer->role == BUFFER_REACHED)
         json_add_count(object, "address", buffer->address);
     json_object_object_add(object, "changed", json_object_new_boolean(buffer->is_changed));
@@ -113,10 +90,10 @@ json_object *json_of_buffer(Task *task, const Buffer *buffer) {
     return object;
 }
 
-json_object *json_of_mismatch(Task *task, const Expectation *expectation) {
+json_object *json_of_mismatch(const Expectation *expectation) {
     json_object *object = json_object_new_object();
-    json_add_text(task, object, "name", expectation->buffer->name);
-    json_add_text(task, object, "message", expectation->mismatch);
+    json_add_text(object, "name", expectation->buffer->name);
+    json_add_text(object, "message", expectation->mismatch);
     Difference difference = expectation->difference;
     if (difference.count > 0) {
         json_add_count(object, "count", difference.count);
@@ -135,27 +112,27 @@ json_object *json_of_dimensions(ptxvm_dim3 dimensions) {
     return list;
 }
 
-void json_add_source(Task *task, json_object *object, const char *file, uint32_t line) {
+void json_add_source(json_object *object, const char *file, uint32_t line) {
     json_object *source = json_object_new_object();
-    json_add_text(task, source, "file", file);
+    json_add_text(source, "file", file);
     json_add_count(source, "line", line);
     json_object_object_add(object, "source", source);
 }
 
-json_object *json_of_fault(Task *task, const ptxvm_error *error) {
+json_object *json_of_fault(const ptxvm_error *error) {
     const ptxvm_fault *fault = error->fault;
     json_object *object = json_object_new_object();
-    json_add_text(task, object, "kind", ptxvm_fault_kind_name(fault->kind));
+    json_add_text(object, "kind", ptxvm_fault_kind_name(fault->kind));
     json_add_count(object, "line", fault->line);
     json_object_object_add(object, "block", json_of_dimensions(fault->block));
     json_object_object_add(object, "thread", json_of_dimensions(fault->thread));
     if (fault->space) {
-        json_add_text(task, object, "space", fault->space);
+        json_add_text(object, "space", fault->space);
         json_add_count(object, "address", fault->address);
     }
     if (fault->source_file)
-        json_add_source(task, object, fault->source_file, fault->source_line);
-    json_add_text(task, object, "message", error->message);
+        json_add_source(object, fault->source_file, fault->source_line);
+    json_add_text(object, "message", error->message);
     return object;
 }
 

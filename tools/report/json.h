@@ -7,21 +7,21 @@
 #include "tools/launch/outcome.h"
 
 /* A byte that is not part of a UTF-8 character becomes U+FFFD. */
-json_object *json_of_text(Task *task, const char *text, size_t length);
+json_object *json_of_text(const char *text, size_t length);
 json_object *json_of_value(const ValueType *type, uint64_t bits);
 json_object *json_of_dimensions(ptxvm_dim3 dimensions);
 /* These refer to the arrays, which must outlive them. */
 json_object *json_of_array(const Array *array);
-json_object *json_of_buffer(Task *task, const Buffer *buffer);
-json_object *json_of_mismatch(Task *task, const Expectation *expectation);
-json_object *json_of_fault(Task *task, const ptxvm_error *error);
+json_object *json_of_buffer(const Buffer *buffer);
+json_object *json_of_mismatch(const Expectation *expectation);
+json_object *json_of_fault(const ptxvm_error *error);
 
 /* What the member "status" says. */
 const char *json_status_name(Status status);
 
-void json_add_text(Task *task, json_object *object, const char *key, const char *text);
+void json_add_text(json_object *object, const char *key, const char *text);
 void json_add_count(json_object *object, const char *key, uint64_t count);
 /* As "source": {"file": FILE, "line": LINE}. */
-void json_add_source(Task *task, json_object *object, const char *file, uint32_t line);
+void json_add_source(json_object *object, const char *file, uint32_t line);
 /* Writes the object as one line, and frees it. */
 bool json_print(Task *task, FILE *stream, json_object *object);

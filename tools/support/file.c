@@ -103,7 +103,7 @@ static bool path_replace(Task *task, const char *path, const struct stat *old, F
     return false;
 }
 
-static bool is_stdout(const struct stat *status) {
+bool file_is_stdout(const struct stat *status) {
     struct stat out;
     return fstat(STDOUT_FILENO, &out) == 0 && out.st_dev == status->st_dev && out.st_ino == status->st_ino;
 }
@@ -114,7 +114,7 @@ static bool path_fill(Task *task, const char *path, FileWriter *writer, const vo
         return path_replace(task, path, NULL, writer, content);
     if (!S_ISREG(status.st_mode))
         return stream_fill(fopen(path, "wbe"), writer, content);
-    if (!is_stdout(&status))
+    if (!file_is_stdout(&status))
         return path_replace(task, path, &status, writer, content);
     writer(stdout, content);
     return fflush(stdout) == 0 && !ferror(stdout);
@@ -135,6 +135,11 @@ const char *path_beside(Task *task, const char *neighbour, const char *path) {
     if (!slash || path[0] == '/')
         return path;
     return task_format(task, "%.*s/%s", (int)(slash - neighbour), neighbour, path);
+}
+
+const char *path_make_absolute(Task *task, const char *path) {
+    const char *here = *path == '/' ? NULL : task_take(task, getcwd(NULL, 0));
+    return here ? task_format(task, "%s/%s", here, path) : path;
 }
 
 bool path_check_folder(Task *task, const char *path) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "tools/support/task.h"
 
@@ -24,6 +25,9 @@ typedef void FileWriter(FILE *stream, const void *content);
 /* A regular file is replaced whole or not at all, and keeps its permissions; but our own stdout is added to. */
 bool file_write(Task *task, const char *path, FileWriter *writer, const void *content);
 
+bool file_is_stdout(const struct stat *status);
+
+const char *path_make_absolute(Task *task, const char *path);
 /* Ignores case. The extension includes its dot. */
 bool path_has_extension(const char *path, const char *extension);
 /* Where `path` leads from the folder that holds `neighbour`. */

@@ -60,8 +60,6 @@ static bool option_read(Task *task, const Table *table, char ***words, CommandLi
         line->wants_help = true;
         return true;
     }
-    if (!option->help)
-        return task_fail(task, STATUS_USAGE, "--%s is not supported yet", option->name);
     if (code == ':')
         return task_fail(task, STATUS_USAGE, "--%s needs a value: %s", option->name, option->value);
     if (code == '?')
@@ -127,7 +125,6 @@ void options_print_help(FILE *stream, const OptionGroup *const *groups) {
         if ((*groups)->title)
             terminal_print(stream, STYLE_BOLD, "\n%s:\n", (*groups)->title);
         for (const Option *option = (*groups)->options; option->name; option++)
-            if (option->help)
-                option_print_help(stream, option);
+            option_print_help(stream, option);
     }
 }

@@ -9,7 +9,7 @@
 typedef struct Option {
     const char *name;
     const char *value; /* what help calls its value; NULL if it takes none */
-    const char *help;  /* NULL for an option that is planned, and is refused by name */
+    const char *help;
     char letter;
 } Option;
 

@@ -130,10 +130,10 @@ static void instruction_describe(Task *task, json_object *object, const ptxvm_in
         [PTXVM_FLOW_ON] = "on",         [PTXVM_FLOW_BRANCH] = "branch", [PTXVM_FLOW_CALL] = "call",
         [PTXVM_FLOW_RETURN] = "return", [PTXVM_FLOW_EXIT] = "exit",     [PTXVM_FLOW_TRAP] = "trap"};
     json_add_count(object, "line", instruction->line);
-    json_add_text(task, object, "text", instruction->text);
+    json_add_text(object, "text", instruction->text);
     json_add_word(object, "flow", flows[instruction->flow]);
     if (instruction->guard)
-        json_add_text(task, object, "guard",
+        json_add_text(object, "guard",
                       task_format(task, "%s%s", instruction->guard_negated ? "!" : "", instruction->guard->name));
     if (instruction->flow == PTXVM_FLOW_BRANCH) {
         json_object *targets = json_add_array(object, "targets");
@@ -144,22 +144,22 @@ static void instruction_describe(Task *task, json_object *object, const ptxvm_in
         json_add_count(object, "join", instruction->join->index);
     if (instruction->source_file) {
         json_object *source = json_add_object(object, "source");
-        json_add_text(task, source, "file", instruction->source_file);
+        json_add_text(source, "file", instruction->source_file);
         json_add_count(source, "line", instruction->source_line);
-        const char *text = sources_line(sources, instruction);
+        const char *text = sources_line(sources, instruction->source_file, instruction->source_line);
         if (text)
-            json_add_text(task, source, "text", text);
+            json_add_text(source, "text", text);
     }
 }
 
 static void listing_describe(Task *task, json_object *object, const ptxvm_listing *listing, Sources *sources) {
-    json_add_text(task, object, "name", name_plain(task, listing->function->name));
+    json_add_text(object, "name", name_plain(task, listing->function->name));
     json_object *instructions = json_add_array(object, "instructions"), *labels = json_add_array(object, "labels");
     for (uint32_t i = 0; i < listing->instruction_count; i++)
         instruction_describe(task, json_append_object(instructions), listing->instructions[i], sources);
     for (const ptxvm_label *const *label = listing->labels; *label; label++) {
         json_object *entry = json_append_object(labels);
-        json_add_text(task, entry, "name", (*label)->name);
+        json_add_text(entry, "name", (*label)->name);
         json_add_count(entry, "index", (*label)->instruction->index);
     }
 }
@@ -168,12 +168,12 @@ json_object *document_create(Task *task, const Trace *trace) {
     json_object *document = json_object_new_object();
     json_add_word(document, "status", trace->fault ? "fault" : "ok");
     if (trace->fault) {
-        json_object *fault = json_of_fault(task, trace->fault);
+        json_object *fault = json_of_fault(trace->fault);
         json_object_object_add(fault, "in_this_warp", json_object_new_boolean(trace_owns_fault(trace)));
         json_object_object_add(document, "fault", fault);
     }
-    json_add_text(task, document, "file", trace->launch->source.path);
-    json_add_text(task, document, "kernel", name_plain(task, trace->launch->function->name));
+    json_add_text(document, "file", trace->launch->source.path);
+    json_add_text(document, "kernel", name_plain(task, trace->launch->function->name));
     json_object_object_add(document, "block", json_of_dimensions(trace->block));
     json_add_count(document, "warp", trace->warp.index);
     json_add_count(document, "lanes", trace->lane_count);

@@ -4,5 +4,7 @@
 
 #include "tools/trace/trace.h"
 
-/* The file is replaced whole or not at all. */
+enum { PAGE_ROWS = 5000, MOST_ROWS = 1000000 };
+
+/* The trace's device is a profiled one. The file is replaced whole or not at all. */
 bool page_write(Task *task, const char *path, const Trace *trace);

@@ -135,7 +135,7 @@ static void place_print(Picture *picture, const Row *row) {
     if (!instruction->source_file || source_is_same(picture->previous->instruction, instruction))
         return;
     note_begin(picture, "", strip_of(' '), row->nest.count);
-    const char *text = sources_line(&picture->sources, instruction);
+    const char *text = sources_line(&picture->sources, instruction->source_file, instruction->source_line);
     text_print(picture->stream, task_format(picture->task, "// %s:%u%s%s\n", basename(instruction->source_file),
                                             instruction->source_line, text ? ": " : "", text ? text : ""));
 }

@@ -49,16 +49,15 @@ static void source_text_read(const Sources *sources, SourceText *text) {
     }
 }
 
-const char *sources_line(Sources *sources, const ptxvm_instruction *instruction) {
+const char *sources_line(Sources *sources, const char *file, uint32_t line) {
     SourceText *text = sources->texts;
-    while (text && !text_equals(text->name, instruction->source_file))
+    while (text && !text_equals(text->name, file))
         text = text->next;
     if (!text) {
         text = task_alloc(sources->task, 1, sizeof *text);
-        *text = (SourceText){instruction->source_file, .next = sources->texts};
+        *text = (SourceText){file, .next = sources->texts};
         sources->texts = text;
         source_text_read(sources, text);
     }
-    uint32_t line = instruction->source_line;
     return line >= 1 && line <= text->line_count ? text->lines[line - 1] : NULL;
 }

@@ -14,4 +14,4 @@ typedef struct Sources {
 
 Sources sources_create(Task *task, const char *ptx_path);
 /* Without its indentation, and shortened if it is very long. NULL if it cannot be found. */
-const char *sources_line(Sources *sources, const ptxvm_instruction *instruction);
+const char *sources_line(Sources *sources, const char *file, uint32_t line);

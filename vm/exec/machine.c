@@ -3,6 +3,7 @@
 enum { DEFAULT_STACK_BYTES = 1 << 10, DEFAULT_PRINTF_BYTES = 8650752, DEFAULT_HEAP_BYTES = 8 << 20 };
 
 void machine_init(Machine *machine, Settings settings, OutputFn *output, void *context) {
+    settings.is_seeded |= settings.checks || settings.is_profiled;
     settings.is_plain |= settings.is_seeded || settings.is_lockstep;
     if (settings.is_seeded)
         settings.threads = 1;

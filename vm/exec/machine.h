@@ -37,6 +37,8 @@ typedef struct Settings {
     uint64_t max_steps; /* 0 for no limit */
     uint64_t multiprocessors, memory_size;
     uint64_t report_after; /* seconds, or 0 for never */
+    uint32_t checks;       /* a bit for each CheckKind */
+    bool is_profiled;
 } Settings;
 
 typedef enum Channel { CHANNEL_PRINTF, CHANNEL_NOTICE } Channel;
@@ -51,12 +53,14 @@ typedef struct Machine {
     void *output_context;
     _Atomic uint32_t program_count;
     struct Subscriber *subscribers;       /* see vm/observe/events.h */
+    struct Chronicle *chronicle;          /* or NULL; this and the next serve a whole family */
+    struct Inspector *inspector;          /* or NULL */
     _Atomic uint64_t limits[LIMIT_COUNT]; /* in bytes */
     /* The device runtime's function of a name that has lost its prefix, or NULL. */
     const struct ServiceInfo *(*runtime_service)(const char *name);
 } Machine;
 
-/* Seeds and lockstep imply the plain lowering; the settings are completed to say so. */
+/* Observers imply a seed, and that and lockstep the plain lowering; the settings are completed to say so. */
 void machine_init(Machine *machine, Settings settings, OutputFn *output, void *context);
 void machine_destroy(Machine *machine);
 void machine_output(Machine *machine, Channel channel, const char *text, size_t length);

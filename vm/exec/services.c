@@ -3,7 +3,7 @@
 
 #include "vm/exec/fault.h"
 #include "vm/exec/handlers.h"
-#include "vm/exec/rows.h"
+#include "vm/observe/events.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -31,14 +31,20 @@ static uint64_t serve_vprintf(const Caller *caller, const uint32_t *arguments) {
 }
 
 static uint64_t serve_malloc(const Caller *caller, const uint32_t *arguments) {
-    return memory_alloc(&caller->exec->grid->machine->memory, pointer_at(arguments), ORIGIN_HEAP, NULL).base;
+    uint64_t address =
+        memory_alloc(&caller->exec->grid->machine->memory, pointer_at(arguments), ORIGIN_HEAP, NULL).base;
+    EVENT_EMIT(caller->exec, EVENT_MALLOC, .lanes = LANE_BIT[caller->lane], .insn = caller->insn, .address = address);
+    return address;
 }
 
 uint64_t serve_free(const Caller *caller, const uint32_t *arguments) {
     uint64_t address = pointer_at(arguments);
-    if (address && !memory_free(&caller->exec->grid->machine->memory, address, ORIGIN_HEAP))
-        exec_fault(caller->exec, caller->insn, caller->lane, FAULT_BAD_OPERAND,
-                   "free(%#" PRIx64 "): malloc() did not give that pointer, or it is free already", address);
+    if (!address || memory_free(&caller->exec->grid->machine->memory, address, ORIGIN_HEAP))
+        return 0;
+    exec_fault(caller->exec, caller->insn, caller->lane, FAULT_BAD_OPERAND,
+               "free(%#" PRIx64 "): malloc() did not give that pointer, or it is free already", address);
+    caller->exec->fault->space = space_name(SPACE_GLOBAL);
+    caller->exec->fault->address = address;
     return 0;
 }
 

@@ -126,6 +126,14 @@ typedef struct Fault {
     char *message; /* from malloc; NULL if there was no memory for it */
 } Fault;
 
+/* A launch's place among the rest of the work, on a device that is checked or profiled: see vm/sched/chronicle.h. */
+typedef struct Moment {
+    struct View *view;          /* what came before it */
+    uint32_t strand, time;      /* it is done when that strand has that time. A session has zeros, and follows all. */
+    uint64_t launch;            /* how many the host had queued before */
+    uint64_t duration, subject; /* the profiler sets these as it ends */
+} Moment;
+
 /* What every block of a launch sees. */
 typedef struct Grid {
     Machine *machine;
@@ -140,6 +148,7 @@ typedef struct Grid {
     uint64_t start_time; /* of a seeded launch, in steps */
     Dim3 cluster_size;   /* zeros in a launch without clusters */
     _Atomic uint32_t lenient_reads;
+    Moment moment;
 } Grid;
 
 /* Why the dispatch loop was left. */

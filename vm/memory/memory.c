@@ -89,6 +89,7 @@ Placing memory_place(Memory *memory, Allocation *allocation, uint32_t align) {
     pthread_rwlock_wrlock(&family->lock);
     Placing placing = has_room(memory, allocation) ? give_address(family, entry, align) : PLACING_DEVICE_FULL;
     if (placing == PLACED) {
+        entry->allocation.born_at = atomic_load(memory->generation);
         family_add(family, entry);
         allocation->region = entry->allocation.region;
     }

@@ -30,6 +30,7 @@ typedef struct Allocation {
     uint8_t device;    /* its owner's number */
     bool is_borrowed;  /* the bytes are the caller's, and take none of the device's memory */
     bool is_read_only; /* for the host too */
+    uint64_t born_at;  /* the generation in which it was made */
     uint64_t freed_at; /* the generation that freeing it began, or 0 while it lives */
     void *user;
     char name[ALLOCATION_NAME_SIZE];

@@ -11,7 +11,7 @@ typedef struct Roots {
     size_t size;
 } Roots;
 
-/* Nothing is allocated or freed during the visits, which must not call into the memory. */
+/* Nothing is allocated or freed during the visits, which may look allocations up but not change them. */
 typedef void SurveyVisit(void *context, const Allocation *allocation, Permit permit);
 
 /* Visits by address what the roots and the device's heap lead to. False if the host has no memory. */

@@ -30,6 +30,7 @@ typedef enum EventKind {
     EVENT_CLUSTER_OPEN,   /* all the threads of exec->block's cluster have arrived at its barrier */
     EVENT_CLUSTER_PASS,   /* `lanes` are past a `barrier.cluster.wait` */
     EVENT_MBARRIER,       /* `mbarrier` */
+    EVENT_MALLOC,         /* `lanes` is the one that has been given `address` */
     EVENT_FAULT,          /* exec->fault is filled in, and exec->path is at the instruction */
 } EventKind;
 
@@ -65,6 +66,7 @@ typedef struct Event {
         const Block *block;
         const WarpAccess *access;
         const Frame *callee;
+        uint64_t address;
         Path *const *paths; /* of a collective: each lane's, at its instruction; NULL if all are at `insn` */
         unsigned barrier;   /* in Block.barriers */
         struct {

@@ -72,7 +72,7 @@ uint64_t variable_place(const Grid *grid, const Frame *frame, uint32_t variable)
     return (uint64_t)LOCAL_BASE + frame->local_base + code->variable_offsets[variable - code->function->first_variable];
 }
 
-static uint64_t operand_value(const Frame *frame, const Operand *operand, unsigned lane) {
+uint64_t operand_value(const Frame *frame, const Operand *operand, unsigned lane) {
     if (operand->kind != OPERAND_REGISTER)
         return operand->value;
     SlotRef slot = frame->code->registers[operand->index];

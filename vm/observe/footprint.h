@@ -24,6 +24,8 @@ typedef struct Extent {
     uint64_t address, size;
 } Extent;
 
+/* Of a register or a number; for anything else, its offset. */
+uint64_t operand_value(const Frame *frame, const Operand *operand, unsigned lane);
 Extent touch_extent(const Grid *grid, const Frame *frame, const Touch *touch, unsigned lane);
 
 /* A variable's address in its own space, or 0 if it has none in this launch. `frame` is a call of the function that

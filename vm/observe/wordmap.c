@@ -34,6 +34,10 @@ uint64_t *wordmap_at(WordMap *map, uint64_t key) {
     return &entry->value;
 }
 
+uint64_t wordmap_get(const WordMap *map, uint64_t key) {
+    return map->count ? place_of(map, key + 1)->value : 0;
+}
+
 void wordmap_clear(WordMap *map) {
     free(map->entries);
     *map = (WordMap){0};

@@ -13,4 +13,5 @@ typedef struct WordMap {
 
 /* Where a key's value is, until the next call. NULL if the host has no memory. The key is not UINT64_MAX. */
 uint64_t *wordmap_at(WordMap *map, uint64_t key);
+uint64_t wordmap_get(const WordMap *map, uint64_t key);
 void wordmap_clear(WordMap *map);

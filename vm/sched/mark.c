@@ -4,8 +4,10 @@
 #include <stdlib.h>
 
 void mark_release(Mark *mark) {
-    if (mark && !--mark->references)
-        free(mark);
+    if (!mark || --mark->references)
+        return;
+    view_drop(mark->job.annal.past.view);
+    free(mark);
 }
 
 static void discard_mark(Job *job) {

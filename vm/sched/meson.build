@@ -1,5 +1,6 @@
 sched_files = files(
   'block.c',
+  'chronicle.c',
   'clusters.c',
   'failure.c',
   'favour.c',

@@ -58,6 +58,10 @@ static inline bool hand_is_satisfied(const Hand *hand) {
     return hand->count && atomic_load_explicit(hand->count, memory_order_acquire) >= hand->goal;
 }
 
+static inline Chronicle *queue_chronicle(const Queue *queue) {
+    return queue->pool->machine->chronicle;
+}
+
 /* pool.c */
 void pool_cancel_all(Pool *pool);
 

@@ -32,7 +32,10 @@ void queue_open_nested(Queue *queue, Job *parent) {
 }
 
 void queue_drop_reference(Queue *queue) {
-    if (!--queue->references && queue->destroy)
+    if (--queue->references)
+        return;
+    view_drop(queue->past.view);
+    if (queue->destroy)
         queue->destroy(queue);
 }
 
@@ -56,6 +59,9 @@ void job_free(Job *job) {
 void job_begin(Job *job) {
     job->queue->pool->calls_ready -= job->kind == JOB_CALL;
     job->state = JOB_BEGUN;
+    job->has_begun = true;
+    if (queue_chronicle(job->queue))
+        chronicle_begin(queue_chronicle(job->queue), job);
 }
 
 static void put_tails_next(Job *job) {
@@ -73,6 +79,8 @@ static void put_tails_next(Job *job) {
 static void job_end(Job *job, Queue **stirred) {
     Queue *queue = job->queue;
     Job *parent = queue->parent;
+    if (queue_chronicle(queue))
+        chronicle_end(queue_chronicle(queue), job);
     if (job->tails)
         put_tails_next(job);
     queue->head = job->next;
@@ -93,6 +101,7 @@ static void job_end(Job *job, Queue **stirred) {
 
 static void happen(Mark *mark, Queue **stirred) {
     job_begin(&mark->job);
+    mark->chronicle = queue_chronicle(mark->job.queue);
     mark->time = now_ns();
     for (Queue *queue = mark->blocked, *next = NULL; queue; queue = next) {
         next = queue->next_stirred;
@@ -156,6 +165,8 @@ void queue_append(Queue *queue, Job *job) {
     count_in(queue, job);
     if (queue->parent)
         count_nested(queue->pool, job);
+    if (queue_chronicle(queue))
+        chronicle_submit(queue_chronicle(queue), job, queue->parent);
     job->ticket = ++queue->last_ticket;
     *(was_empty ? &queue->head : &queue->last->next) = job;
     queue->last = job;
@@ -170,6 +181,8 @@ void queue_append(Queue *queue, Job *job) {
 void job_add_tail(Job *parent, Job *job) {
     pthread_mutex_lock(&pools_lock);
     count_nested(parent->queue->pool, job);
+    if (queue_chronicle(parent->queue))
+        chronicle_submit(queue_chronicle(parent->queue), job, parent);
     *(parent->tails ? &parent->last_tail->next : &parent->tails) = job;
     parent->last_tail = job;
     pthread_mutex_unlock(&pools_lock);

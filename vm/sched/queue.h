@@ -6,6 +6,7 @@
  * - Any thread may call these, but not from a `discard` or a `destroy`. */
 #pragma once
 
+#include "vm/sched/chronicle.h"
 #include "vm/sched/launch.h"
 
 #include <sys/queue.h>
@@ -34,6 +35,7 @@ struct Job {
         Mark *mark;
     };
     void (*discard)(Job *job); /* frees it, whether it ran or not */
+    Annal annal;
 
     JobState state;
     Queue *queue;
@@ -43,7 +45,9 @@ struct Job {
     uint64_t children;         /* the jobs in its nested queues */
     LIST_HEAD(, Queue) nested; /* those that are not released yet, and will be as it ends */
     bool is_nested;            /* a kernel queued it */
-    Job *tails, *last_tail;    /* what is to follow it, before the rest of its queue */
+    bool has_begun;
+    Past offspring;         /* all that its children have done */
+    Job *tails, *last_tail; /* what is to follow it, before the rest of its queue */
 };
 
 struct Mark {
@@ -51,6 +55,7 @@ struct Mark {
     _Atomic uint32_t references;
     _Atomic uint64_t time; /* 0 until it has happened */
     Queue *blocked;
+    Chronicle *chronicle; /* its queue's, which it may outlive */
 };
 
 /* How the job at the head of a queue is getting on. */
@@ -88,6 +93,8 @@ struct Queue {
     TAILQ_ENTRY(Queue) ready_link;
     int64_t rank; /* see ready_rotate */
     Progress progress;
+    Past past; /* all the jobs that have ended, and what came before them */
+    uint32_t strand, strand_time;
 };
 
 typedef Verdict ProgressFn(void *context, uint64_t blocks_done, uint64_t block_count);

@@ -90,7 +90,10 @@ void queue_release(Queue *queue) {
 
 void queue_wait(Queue *queue) {
     pthread_mutex_lock(&pools_lock);
+    queue->references++;
     wait_for(queue, queue->last_ticket);
+    chronicle_wait(queue_chronicle(queue), queue->past);
+    queue_drop_reference(queue);
     pthread_mutex_unlock(&pools_lock);
 }
 
@@ -102,7 +105,9 @@ static void hurry(Pool *pool) {
 bool queue_is_idle(Queue *queue) {
     pthread_mutex_lock(&pools_lock);
     bool is_idle = !queue->head;
-    if (!is_idle)
+    if (is_idle)
+        chronicle_wait(queue_chronicle(queue), queue->past);
+    else
         hurry(queue->pool);
     pthread_mutex_unlock(&pools_lock);
     return is_idle;
@@ -112,13 +117,16 @@ void mark_wait(Mark *mark) {
     pthread_mutex_lock(&pools_lock);
     if (!mark->time)
         wait_for(mark->job.queue, mark->job.ticket);
+    chronicle_wait(mark->chronicle, mark->job.annal.past);
     pthread_mutex_unlock(&pools_lock);
 }
 
 bool mark_is_passed(Mark *mark) {
     pthread_mutex_lock(&pools_lock);
     bool has_happened = mark->time != 0;
-    if (!has_happened)
+    if (has_happened)
+        chronicle_wait(mark->chronicle, mark->job.annal.past);
+    else
         hurry(mark->job.queue->pool);
     pthread_mutex_unlock(&pools_lock);
     return has_happened;
@@ -137,6 +145,8 @@ void pool_wait(Pool *pool) {
     uint64_t submission = pool->submissions;
     for (Queue *queue = NULL; (queue = find_busy_before(pool, submission));)
         wait_for(queue, queue->last->submission < submission ? queue->last_ticket : queue->head->ticket);
+    if (pool->machine->chronicle)
+        chronicle_wait(pool->machine->chronicle, pool->machine->chronicle->finished);
     pthread_mutex_unlock(&pools_lock);
 }
 
@@ -173,5 +183,7 @@ void queue_run_alone(Queue *queue, Pool *pool, Job *job, ProgressFn *progress, v
         ask_about_progress(queue, progress, context);
     }
     leave(pool, &hand);
+    chronicle_wait(queue_chronicle(queue), queue->past);
+    view_clear(&queue->past.view);
     pthread_mutex_unlock(&pools_lock);
 }

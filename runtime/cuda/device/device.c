@@ -9,6 +9,7 @@
 
 #include "ptxvm_memory.h"
 #include "runtime/cuda/output.h"
+#include "runtime/cuda/recorder/observed.h"
 #include "runtime/cuda/stream/printing.h"
 
 static Device devices[DEVICE_LIMIT];
@@ -80,12 +81,14 @@ static CUresult devices_create(ptxvm_options *options) {
     if (visible)
         CUDA_TRY(slots_choose(visible, count, &count));
     ptxvm_options_set_output(options, printing_write, NULL);
+    ptxvm_options_on_finding(options, observed_take_finding, NULL);
     CUDA_TRY(result_explain(ptxvm_options_read_environment(options)));
     for (Device *device = devices; device < devices + count; device++) {
         CUDA_TRY(result_explain(ptxvm_device_create_beside(options, devices[0].vm, &device->vm)));
         const ptxvm_device_info *info = ptxvm_device_describe(device->vm);
         device->multiprocessors = (int)info->multiprocessors;
         device->memory_size = info->memory_size;
+        device->is_observed = info->is_checked || info->is_profiled;
     }
     count_started = count;
     return CUDA_SUCCESS;

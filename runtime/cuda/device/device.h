@@ -14,6 +14,7 @@ typedef struct Device {
     ptxvm_device *vm;
     int multiprocessors;
     size_t memory_size;
+    bool is_observed; /* by the checkers or the profiler */
 } Device;
 
 /* 0 until cuInit has succeeded. */

@@ -137,7 +137,7 @@ void exec_retire(const Exec *exec, Graph *graph) {
     /* If the host has no memory for this, the graph is left for good. */
     const Queue *queue = exec->latest_context->streams->joiner->queue;
     if (result_take(ptxvm_stream_await(queue->vm, exec->latest)) == CUDA_SUCCESS)
-        ptxvm_error_free(ptxvm_stream_call(queue->vm, graph_free_in_turn, graph));
+        ptxvm_error_free(ptxvm_stream_chore(queue->vm, graph_free_in_turn, graph));
 }
 
 CUresult cuGraphExecDestroy(CUgraphExec handle) {

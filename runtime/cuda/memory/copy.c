@@ -8,11 +8,12 @@ static bool is_on_host(const Side *side) {
     return side->dwelling == DWELLING_PINNED || side->dwelling == DWELLING_PAGEABLE;
 }
 
-/* A small copy is not worth a place in the queue. */
+/* A small copy is not worth a place in the queue, unless an observer wants to see it there. */
 static CUresult copy_and_wait(const Copy *copy, CUstream stream) {
     ptxvm_extent extent = copy->extent;
     const ptxvm_rows *to = &copy->to.rows, *from = &copy->from.rows;
-    if (extent.width > SMALL_COPY || extent.height > 1 || extent.depth > 1 || !to->host == !from->host) {
+    if (extent.width > SMALL_COPY || extent.height > 1 || extent.depth > 1 || !to->host == !from->host ||
+        device_at(0)->is_observed) {
         Work work = copy_work(copy);
         return stream_submit_and_wait(stream, &work);
     }

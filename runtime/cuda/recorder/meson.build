@@ -1,4 +1,5 @@
 cuda_sources += files(
+  'observed.c',
   'plan.c',
   'recorder.c',
 )

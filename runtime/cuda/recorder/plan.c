@@ -33,7 +33,6 @@ static bool range_read(const char *text) {
 static void plan_read(void) {
     const char *folder = setting_read("PTXVM_CAPTURE"), *kernel = setting_read("PTXVM_CAPTURE_KERNEL");
     const char *range = setting_read("PTXVM_CAPTURE_LAUNCH"), *failing = setting_read("PTXVM_CAPTURE_FAILING");
-    const char *shared = setting_read("PTXVM_EXEC_FOLDER");
     if (!folder)
         return;
     plan = (Plan){.kernel = kernel ? strdup(kernel) : NULL,
@@ -46,7 +45,7 @@ static void plan_read(void) {
     else if (!(plan.folder = realpath(folder, NULL)))
         output_explain("cannot capture into %s: %m", folder);
     char path[PATH_MAX];
-    if (shared && snprintf(path, sizeof path, "%s/launches", shared) < (int)sizeof path)
+    if (output_shared_path("launches", path))
         tally = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
 }
 

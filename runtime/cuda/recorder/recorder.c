@@ -26,6 +26,7 @@ typedef struct Record {
     uint64_t number;
     bool is_wanted;
     _Atomic bool is_refused;
+    bool has_finding;
     unsigned ticks;
     ptxvm_capture *capture; /* NULL once there is no more to do with it */
     char *unfinished;       /* the path that it is saved under meanwhile, or NULL */
@@ -35,6 +36,7 @@ typedef struct Record {
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* guards the list, and the records in it */
 static LIST_HEAD(, Record) running;
 static _Atomic size_t open_count;
+static _Atomic bool has_seen_fault;
 static _Atomic pid_t owner; /* a forked child has the records, but no threads to end them */
 
 /* Returns the path of its file, from malloc, or NULL. */
@@ -129,7 +131,7 @@ static void record_end(void *context) {
         record->capture = NULL;
     }
     pthread_mutex_unlock(&mutex);
-    free(record_settle(record, FATE_DONE, NULL));
+    free(record_settle(record, record->has_finding ? FATE_FAILED : FATE_DONE, NULL));
     free(record);
     open_count--;
 }
@@ -164,7 +166,7 @@ ptxvm_error *recorder_launch(Queue *queue, const ptxvm_launch *launch) {
     if (error)
         return error;
     Record *record = record_create(queue, launch);
-    if (!record || result_take(ptxvm_stream_call(queue->vm, record_begin, record)) != CUDA_SUCCESS) {
+    if (!record || result_take(ptxvm_stream_chore(queue->vm, record_begin, record)) != CUDA_SUCCESS) {
         output_explain("the host has no memory to capture a launch");
         output_note_loss();
         free(record);
@@ -173,7 +175,7 @@ ptxvm_error *recorder_launch(Queue *queue, const ptxvm_launch *launch) {
     open_count++;
     error = ptxvm_stream_launch(queue->vm, launch);
     record->is_refused = error != NULL;
-    result_explain(ptxvm_stream_call(queue->vm, record_end, record));
+    result_explain(ptxvm_stream_chore(queue->vm, record_end, record));
     return error;
 }
 
@@ -220,9 +222,26 @@ static void fault_explain(const ptxvm_error *error, const char *path) {
     funlockfile(stderr);
 }
 
+bool recorder_has_seen_fault(void) {
+    return has_seen_fault;
+}
+
+bool recorder_note_finding(void) {
+    Record *record = NULL;
+    bool is_captured = false;
+    pthread_mutex_lock(&mutex);
+    LIST_FOREACH (record, &running, link) {
+        record->has_finding = true;
+        is_captured |= record->capture != NULL;
+    }
+    pthread_mutex_unlock(&mutex);
+    return is_captured && plan_get()->is_for_tool;
+}
+
 void recorder_explain_fault(const Queue *queue, const ptxvm_error *error) {
     Record *record = NULL;
     char *path = NULL;
+    has_seen_fault = true;
     pthread_mutex_lock(&mutex);
     LIST_FOREACH (record, &running, link) {
         if (record->queue == queue && !path)

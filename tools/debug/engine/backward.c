@@ -178,9 +178,13 @@ static bool stop_at_next(Engine *engine, uint64_t end, Stop *stop) {
 static bool reverse_continue(Task *task, Engine *engine, Stop *stop) {
     uint64_t end = engine_position(engine);
     engine->steers = false;
-    while (engine->points && find_stopping_point(engine))
+    uint64_t finding = findings_between(engine, 0, end, true);
+    bool has_finding = finding != PTXVM_NO_POSITION;
+    while (engine->points && find_stopping_point(engine) && (!has_finding || engine_position(engine) >= finding))
         if (stop_at_next(engine, end, stop))
             return true;
+    if (has_finding)
+        return finding_go_to(task, engine, finding, stop);
     *stop = (Stop){STOP_START};
     engine->focus = (Focus){0};
     return engine_seek(task, engine, 0);

@@ -26,6 +26,8 @@ Engine *engine_open(Task *task, const CommandLine *line, ptxvm_output_fn *output
         launch_close(&engine->launch);
         return NULL;
     }
+    engine->is_checked = ptxvm_device_describe(engine->launch.device)->is_checked;
+    engine->finding_shown = PTXVM_NO_POSITION;
     engine_annotate(engine);
     return engine;
 }
@@ -109,8 +111,8 @@ static Focus thread_focus(const Engine *engine, uint64_t block, ptxvm_dim3 threa
     return (Focus){{block, index / LANE_COUNT}, index % LANE_COUNT};
 }
 
-Focus engine_fault_focus(const Engine *engine, const ptxvm_fault *fault) {
-    return thread_focus(engine, shape_index(engine->launch.request.grid, fault->block), fault->thread);
+Focus engine_thread_focus(const Engine *engine, ptxvm_dim3 block, ptxvm_dim3 thread) {
+    return thread_focus(engine, shape_index(engine->launch.request.grid, block), thread);
 }
 
 Focus engine_focus(const Engine *engine) {
@@ -172,6 +174,8 @@ void engine_park(Engine *engine) {
 static void engine_settle(Engine *engine) {
     leaps_forget_after(engine, engine_position(engine));
     engine_park(engine);
+    if (engine->finding_shown != engine_position(engine))
+        engine->finding_shown = PTXVM_NO_POSITION;
 }
 
 bool engine_move(Task *task, Engine *engine, Motion motion, uint64_t count, Stop *stop) {

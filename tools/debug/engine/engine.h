@@ -105,19 +105,21 @@ typedef enum StopKind {
     STOP_START,
     STOP_EXIT,
     STOP_INTERRUPT,
+    STOP_FINDING,
 } StopKind;
 
 typedef struct Stop {
     StopKind kind;
-    unsigned point;                  /* the number of the breakpoint or watchpoint */
-    LaneMask lanes;                  /* that met its condition, or wrote */
-    const ptxvm_instruction *writer; /* for STOP_WATCH */
-    const ptxvm_error *fault;        /* valid until the engine moves */
-    bool warp_exited;                /* and so the focus has moved */
+    unsigned point;                     /* the number of the breakpoint or watchpoint */
+    LaneMask lanes;                     /* that met its condition, or wrote */
+    const ptxvm_instruction *writer;    /* for STOP_WATCH */
+    const ptxvm_error *fault;           /* valid until the engine moves */
+    const char *finding, *finding_json; /* its message, and its line of a report, which may be NULL */
+    bool warp_exited;                   /* and so the focus has moved */
 } Stop;
 
 /* Repeats a motion, until it stops for another reason. MOTION_STEP and MOTION_BACK pass breakpoints and watchpoints,
- * the two that continue heed them in every warp, and the rest in the focused warp. */
+ * the two that continue heed them in every warp, and the rest in the focused warp. Only those two stop at findings. */
 bool engine_move(Task *task, Engine *engine, Motion motion, uint64_t count, Stop *stop);
 /* Goes to a position of the session, and focuses on the warp that runs there. */
 bool engine_go_to(Task *task, Engine *engine, uint64_t position, Stop *stop);

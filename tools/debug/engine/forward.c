@@ -26,6 +26,9 @@ typedef struct Pursuit {
     bool is_writing; /* a watched write has begun, and is reported when it is complete */
     Scope write;
     Stop write_stop;
+
+    uint64_t unseen_from, finding; /* where findings begin to count; the position of the first that does */
+    size_t finding_count;
 } Pursuit;
 
 bool source_line_differs(const ptxvm_instruction *from, const ptxvm_instruction *to) {
@@ -104,9 +107,20 @@ static bool pursuit_test_points(Pursuit *pursuit, const ptxvm_step *step, bool m
     return false;
 }
 
+/* Whether the step that raises a finding has run. */
+static bool pursuit_passed_finding(Pursuit *pursuit, uint64_t position) {
+    size_t count = ptxvm_device_finding_count(pursuit->engine->launch.device);
+    if (count != pursuit->finding_count || pursuit->engine->has_inputs)
+        pursuit->finding = findings_between(pursuit->engine, pursuit->unseen_from, PTXVM_END, false);
+    pursuit->finding_count = count;
+    return pursuit->finding < position;
+}
+
 static bool continue_observe(void *context, const ptxvm_step *step) {
     Pursuit *pursuit = context;
     Engine *engine = pursuit->engine;
+    if (engine->is_checked && pursuit_passed_finding(pursuit, step->position))
+        return pursuit_end(pursuit, STOP_FINDING);
     pursuit->last_warp = step->warp;
     bool was_shown = engine_unpark(engine, step->warp);
     if (pursuit_report_write(pursuit) ||
@@ -194,7 +208,7 @@ Stop forward_end(Engine *engine) {
     if (!error)
         return (Stop){STOP_EXIT};
     if (error->fault)
-        engine->focus = engine_fault_focus(engine, error->fault);
+        engine->focus = engine_thread_focus(engine, error->fault->block, error->fault->thread);
     return (Stop){error->fault && error->fault->kind == PTXVM_FAULT_DEADLOCK ? STOP_DEADLOCK : STOP_FAULT,
                   .fault = error};
 }
@@ -208,21 +222,26 @@ static void parked_keep_marked(Engine *engine) {
     }
 }
 
-static Stop forward_continue(Engine *engine, uint64_t count) {
+static bool forward_continue(Task *task, Engine *engine, uint64_t count, Stop *stop) {
     Pursuit pursuit;
     engine->steers = false;
     do {
-        pursuit = (Pursuit){engine, MOTION_CONTINUE};
+        uint64_t start = engine_position(engine);
+        pursuit = (Pursuit){engine, MOTION_CONTINUE, .unseen_from = start + (engine->finding_shown == start),
+                            .finding = PTXVM_NO_POSITION};
         parked_keep_marked(engine);
-        ptxvm_session_narrow(engine->session, engine->notable);
+        ptxvm_session_narrow(engine->session, engine->is_checked ? NULL : engine->notable);
         pursuit_run(&pursuit, continue_observe);
         ptxvm_session_narrow(engine->session, NULL);
+        if (engine->is_checked && pursuit_passed_finding(&pursuit, engine_position(engine)) &&
+            !(pursuit.is_over = finding_go_to(task, engine, pursuit.finding, &pursuit.stop)))
+            return false;
         engine_park(engine);
     } while (--count > 0 && pursuit.is_over && pursuit.stop.kind != STOP_INTERRUPT);
-    if (pursuit.is_over)
-        return pursuit.stop;
-    engine_focus_among(engine, pursuit.last_warp, engine_launched_lanes(engine, pursuit.last_warp));
-    return forward_end(engine);
+    if (!pursuit.is_over)
+        engine_focus_among(engine, pursuit.last_warp, engine_launched_lanes(engine, pursuit.last_warp));
+    *stop = pursuit.is_over ? pursuit.stop : forward_end(engine);
+    return true;
 }
 
 /* A call is a split too, if some of its lanes are elsewhere. */
@@ -241,10 +260,12 @@ static bool join_find(Task *task, const Engine *engine, const Place *place, ptxv
 }
 
 bool forward_move(Task *task, Engine *engine, Motion motion, uint64_t count, Stop *stop) {
-    if (!ptxvm_session_next(engine->session) || motion == MOTION_CONTINUE) {
-        *stop = ptxvm_session_next(engine->session) ? forward_continue(engine, count) : forward_end(engine);
+    if (!ptxvm_session_next(engine->session)) {
+        *stop = forward_end(engine);
         return true;
     }
+    if (motion == MOTION_CONTINUE)
+        return forward_continue(task, engine, count, stop);
     Place place = engine_place(engine, engine->focus.warp);
     if (!place.live)
         return task_fail(task, STATUS_USAGE, "this warp has exited; 'warps' lists the others, and 'back' revives it");

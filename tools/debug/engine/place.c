@@ -31,7 +31,7 @@ static LaneMask leading_lanes(const Engine *engine, ptxvm_warp warp) {
     const ptxvm_error *error = ptxvm_session_fault(engine->session);
     if (!error || !error->fault)
         return EVERY_LANE;
-    Focus leader = engine_fault_focus(engine, error->fault);
+    Focus leader = engine_thread_focus(engine, error->fault->block, error->fault->thread);
     if (!warp_equals(leader.warp, warp) && error->fault->kind == PTXVM_FAULT_DEADLOCK)
         leader = (Focus){warp};
     return warp_equals(leader.warp, warp) ? lane_bit(leader.lane) : EVERY_LANE;

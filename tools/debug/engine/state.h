@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "ptxvm_check.h"
 #include "tools/debug/engine/engine.h"
 
 /* A step that searching backwards for the focused warp's last instruction would not undo: the focus changed, or other
@@ -40,7 +41,8 @@ struct Engine {
     /* The marked instructions and the exits, and then NULL: all that continuing has to look at. */
     const ptxvm_instruction **notable;
     Focus focus;
-    bool steers, has_inputs;
+    bool steers, has_inputs, is_checked;
+    uint64_t finding_shown; /* the position of the last that a stop showed, or PTXVM_NO_POSITION */
     /* Warps that still stand where a stop showed them, so that no breakpoint repeats that stop. */
     ptxvm_warp parked[MOST_PARKED];
     unsigned parked_count;
@@ -81,8 +83,7 @@ static inline bool path_is_held(const ptxvm_path *path) {
 
 /* engine.c */
 LaneMask engine_launched_lanes(const Engine *engine, ptxvm_warp warp);
-/* The thread that a fault names. */
-Focus engine_fault_focus(const Engine *engine, const ptxvm_fault *fault);
+Focus engine_thread_focus(const Engine *engine, ptxvm_dim3 block, ptxvm_dim3 thread);
 /* Call it when the session records an input, which discards those at later positions. */
 void engine_note_input(Engine *engine);
 bool engine_seek(Task *task, Engine *engine, uint64_t position);
@@ -103,6 +104,11 @@ Stop forward_end(Engine *engine);
 bool backward_move(Task *task, Engine *engine, Motion motion, uint64_t count, Stop *stop);
 void leaps_forget_after(Engine *engine, uint64_t position);
 bool source_line_differs(const ptxvm_instruction *from, const ptxvm_instruction *to);
+
+/* findings.c: the position of the first or the last in a range, or PTXVM_NO_POSITION. */
+uint64_t findings_between(Engine *engine, uint64_t from, uint64_t to, bool wants_last);
+/* Stops just before the step that raises one. */
+bool finding_go_to(Task *task, Engine *engine, uint64_t position, Stop *stop);
 
 /* points.c */
 void marks_refresh(Engine *engine);

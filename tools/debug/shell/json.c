@@ -7,7 +7,7 @@ static void reply_send(Shell *shell, json_object *reply) {
     size_t size = 0;
     const char *output = shell_take_output(shell, &size);
     if (size > 0)
-        json_object_object_add(reply, "stdout", json_of_text(shell->task, output, size));
+        json_object_object_add(reply, "stdout", json_of_text(output, size));
     if (!json_print(shell->task, stdout, reply))
         puts("{\"error\": \"the answer is too large\"}");
 }
@@ -25,20 +25,20 @@ static json_object *json_append_object(json_object *list) {
 }
 
 static void json_add_mask(Shell *shell, json_object *object, const char *key, LaneMask mask) {
-    json_add_text(shell->task, object, key, task_format(shell->task, "0x%08x", mask));
+    json_add_text(object, key, task_format(shell->task, "0x%08x", mask));
 }
 
 static void json_add_line(json_object *object, const char *key, const ptxvm_instruction *instruction) {
     json_object_object_add(object, key, instruction ? json_object_new_uint64(instruction->line) : NULL);
 }
 
-static void json_add_origin(Shell *shell, json_object *object, const ptxvm_instruction *instruction) {
+static void json_add_origin(json_object *object, const ptxvm_instruction *instruction) {
     if (!instruction)
         return;
-    json_add_text(shell->task, object, "function", instruction->listing->function->name);
-    json_add_text(shell->task, object, "instruction", instruction->text);
+    json_add_text(object, "function", instruction->listing->function->name);
+    json_add_text(object, "instruction", instruction->text);
     if (instruction->source_file)
-        json_add_source(shell->task, object, instruction->source_file, instruction->source_line);
+        json_add_source(object, instruction->source_file, instruction->source_line);
 }
 
 static void json_add_place(Shell *shell, json_object *object, const Place *place) {
@@ -61,7 +61,7 @@ static void json_add_place(Shell *shell, json_object *object, const Place *place
         item = json_append_object(held ? held : (held = json_add_list(object, "held")));
         json_add_line(item, "line", waiting->holder);
         json_add_mask(shell, item, "mask", waiting->lanes);
-        json_add_text(shell->task, item, "by", state_names[waiting->state]);
+        json_add_text(item, "by", state_names[waiting->state]);
     }
     if (place->holder)
         json_add_line(object, "held_at", place->holder);
@@ -75,7 +75,7 @@ static void json_add_focus(Shell *shell, json_object *reply) {
     json_object_object_add(reply, "thread", json_of_dimensions(engine_thread_id(shell->engine, focus)));
     json_add_mask(shell, reply, "guarded_off", place.guarded_off);
     json_add_count(reply, "position", ptxvm_session_position(engine_session(shell->engine)));
-    json_add_origin(shell, reply, place.instruction);
+    json_add_origin(reply, place.instruction);
 }
 
 static void present_stop(Shell *shell, const Stop *stop) {
@@ -83,9 +83,10 @@ static void present_stop(Shell *shell, const Stop *stop) {
                                         [STOP_WATCH] = "watch",       [STOP_DIVERGE] = "diverge",
                                         [STOP_JOIN] = "join",         [STOP_FAULT] = "fault",
                                         [STOP_DEADLOCK] = "deadlock", [STOP_START] = "start",
-                                        [STOP_EXIT] = "exit",         [STOP_INTERRUPT] = "step"};
+                                        [STOP_EXIT] = "exit",         [STOP_INTERRUPT] = "step",
+                                        [STOP_FINDING] = "finding"};
     json_object *reply = json_object_new_object();
-    json_add_text(shell->task, reply, "stop", names[stop->kind]);
+    json_add_text(reply, "stop", names[stop->kind]);
     json_add_focus(shell, reply);
     if (stop->point) {
         json_add_count(reply, "number", stop->point);
@@ -94,7 +95,9 @@ static void present_stop(Shell *shell, const Stop *stop) {
     if (stop->writer)
         json_add_line(reply, "written_at", stop->writer);
     if (stop->fault && stop->fault->fault)
-        json_object_object_add(reply, "fault", json_of_fault(shell->task, stop->fault));
+        json_object_object_add(reply, "fault", json_of_fault(stop->fault));
+    if (stop->finding_json)
+        json_object_object_add(reply, "finding", json_tokener_parse(stop->finding_json));
     if (stop->kind == STOP_INTERRUPT)
         json_object_object_add(reply, "interrupted", json_object_new_boolean(true));
     reply_send(shell, reply);
@@ -106,17 +109,17 @@ static void present_place(Shell *shell) {
     reply_send(shell, reply);
 }
 
-static void json_add_values(Shell *shell, json_object *object, const LaneValues *values) {
+static void json_add_values(json_object *object, const LaneValues *values) {
     json_object *list = json_add_list(object, "values");
     for (unsigned lane = 0; lane < LANE_COUNT; lane++)
         json_object_array_add(list,
                               values->known & lane_bit(lane) ? json_of_value(values->type, values->bits[lane]) : NULL);
-    json_add_text(shell->task, object, "type", values->type->name);
+    json_add_text(object, "type", values->type->name);
 }
 
 static void present_values(Shell *shell, const Printed *printed) {
     json_object *reply = json_object_new_object();
-    json_add_values(shell, reply, &printed->values);
+    json_add_values(reply, &printed->values);
     reply_send(shell, reply);
 }
 
@@ -124,8 +127,8 @@ static void present_registers(Shell *shell, const Printed *registers, size_t cou
     json_object *reply = json_object_new_object(), *list = json_add_list(reply, "registers");
     for (size_t i = 0; i < count; i++) {
         json_object *item = json_append_object(list);
-        json_add_text(shell->task, item, "name", registers[i].expression);
-        json_add_values(shell, item, &registers[i].values);
+        json_add_text(item, "name", registers[i].expression);
+        json_add_values(item, &registers[i].values);
     }
     reply_send(shell, reply);
 }
@@ -133,31 +136,31 @@ static void present_registers(Shell *shell, const Printed *registers, size_t cou
 static void present_memory(Shell *shell, const Examined *examined) {
     json_object *reply = json_object_new_object();
     json_object_object_add(reply, "values", json_of_array(&examined->array));
-    json_add_text(shell->task, reply, "type", examined->array.type->name);
-    json_add_text(shell->task, reply, "space", ptxvm_space_name(examined->extent.space));
+    json_add_text(reply, "type", examined->array.type->name);
+    json_add_text(reply, "space", ptxvm_space_name(examined->extent.space));
     json_add_count(reply, "address", examined->extent.address);
     reply_send(shell, reply);
 }
 
-static void json_add_point(Shell *shell, json_object *object, const Point *point) {
+static void json_add_point(json_object *object, const Point *point) {
     json_add_count(object, point->kind == POINT_BREAK ? "breakpoint" : "watchpoint", point->number);
-    json_add_text(shell->task, object, "text", point->text);
+    json_add_text(object, "text", point->text);
     if (point->condition)
-        json_add_text(shell->task, object, "condition", point->condition_text);
+        json_add_text(object, "condition", point->condition_text);
     if (point->kind == POINT_BREAK)
         json_add_line(object, "line", point->instructions[0]);
 }
 
 static void present_point(Shell *shell, const Point *point) {
     json_object *reply = json_object_new_object();
-    json_add_point(shell, reply, point);
+    json_add_point(reply, point);
     reply_send(shell, reply);
 }
 
 static void present_points(Shell *shell) {
     json_object *reply = json_object_new_object(), *list = json_add_list(reply, "points");
     for (const Point *point = engine_points(shell->engine); point; point = point->next)
-        json_add_point(shell, json_append_object(list), point);
+        json_add_point(json_append_object(list), point);
     reply_send(shell, reply);
 }
 
@@ -185,7 +188,7 @@ static void present_backtrace(Shell *shell) {
         json_object *item = json_append_object(list);
         json_add_line(item, "line", call->instruction);
         json_add_mask(shell, item, "mask", call->active);
-        json_add_origin(shell, item, call->instruction);
+        json_add_origin(item, call->instruction);
     }
     json_add_count(reply, "frame", shell->frame);
     reply_send(shell, reply);
@@ -223,17 +226,17 @@ static void present_barriers(Shell *shell) {
         json_add_warps(item, "absent", barrier->absent_warps);
     }
     const char *description = task_take(shell->task, ptxvm_session_describe_block(session, block));
-    json_add_text(shell->task, reply, "message", description ? description : "");
+    json_add_text(reply, "message", description ? description : "");
     reply_send(shell, reply);
 }
 
 static void present_code(Shell *shell, Excerpt excerpt) {
     json_object *reply = json_object_new_object(), *list = json_add_list(reply, "lines");
-    json_add_text(shell->task, reply, "file", excerpt.file ? excerpt.file : engine_launch(shell->engine)->source.path);
+    json_add_text(reply, "file", excerpt.file ? excerpt.file : engine_launch(shell->engine)->source.path);
     for (uint32_t line = excerpt.first; line <= excerpt.last; line++) {
         json_object *item = json_append_object(list);
         json_add_count(item, "line", line);
-        json_add_text(shell->task, item, "text", engine_line_text(shell->engine, excerpt.file, line));
+        json_add_text(item, "text", engine_line_text(shell->engine, excerpt.file, line));
     }
     reply_send(shell, reply);
 }
@@ -243,15 +246,15 @@ static void json_add_cause(Shell *shell, json_object *object, const Cause *cause
         [CAUSE_NONE] = "none", [CAUSE_BRANCH] = "branch", [CAUSE_GUARD] = "guard", [CAUSE_EXIT] = "exit",
         [CAUSE_WAIT] = "wait", [CAUSE_WRITE] = "write",   [CAUSE_STORE] = "store", [CAUSE_SET] = "set"};
     json_add_line(object, "line", cause->instruction);
-    json_add_text(shell->task, object, "cause", names[cause->kind]);
-    json_add_text(shell->task, object, "message", cause->text);
+    json_add_text(object, "cause", names[cause->kind]);
+    json_add_text(object, "message", cause->text);
     if (cause->inputs)
-        json_add_text(shell->task, object, "inputs", cause->inputs);
+        json_add_text(object, "inputs", cause->inputs);
     json_object_object_add(object, "block", json_of_dimensions(engine_block_id(shell->engine, cause->thread.warp)));
     json_object_object_add(object, "thread", json_of_dimensions(engine_thread_id(shell->engine, cause->thread)));
     if (cause->instruction)
         json_add_count(object, "position", cause->position);
-    json_add_origin(shell, object, cause->instruction);
+    json_add_origin(object, cause->instruction);
 }
 
 static void present_causes(Shell *shell, const Cause *causes) {
@@ -265,7 +268,7 @@ static void present_causes(Shell *shell, const Cause *causes) {
 
 static void reply_with_text(Shell *shell, const char *key, const char *text) {
     json_object *reply = json_object_new_object();
-    json_add_text(shell->task, reply, key, text);
+    json_add_text(reply, key, text);
     reply_send(shell, reply);
 }
 

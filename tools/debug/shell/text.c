@@ -78,6 +78,10 @@ static void draw_reason(Page *page, Shell *shell, const Stop *stop) {
     case STOP_JOIN: page_row(page, STYLE_NOTE, "the split has joined"); break;
     case STOP_FAULT:
     case STOP_DEADLOCK: draw_fault(page, stop->fault->message); break;
+    case STOP_FINDING:
+        page_row(page, STYLE_ERROR, "%.*s", (int)strcspn(stop->finding, "\n"), stop->finding);
+        page_row(page, STYLE_NOTE, "stopped just before the instruction that raises this finding");
+        break;
     case STOP_START: page_row(page, STYLE_NOTE, "at the start of the launch"); break;
     case STOP_EXIT:
         page_row(page, STYLE_GOOD, "the launch has finished");

@@ -51,7 +51,7 @@ static json_object *finding_to_json(Task *task, const Finding *finding) {
     json_object *object = json_object_new_object();
     json_object_object_add(object, "format", json_object_new_int(FINDING_FORMAT));
     for (size_t i = 0; i < COUNT_OF(texts); i++)
-        json_add_text(task, object, texts[i][0], texts[i][1] ? texts[i][1] : "");
+        json_add_text(object, texts[i][0], texts[i][1] ? texts[i][1] : "");
     json_object_object_add(object, "seed", json_object_new_uint64(finding->seed));
     json_object_object_add(object, "case", json_object_new_uint64(finding->number));
     json_object_object_add(object, "reduced", json_object_new_boolean(finding->is_reduced));

@@ -146,7 +146,7 @@ static bool manifest_check(Task *task, const Plan *plan) {
     if (!path_exists(path)) {
         json_object *object = json_object_new_object();
         json_object_object_add(object, "format", json_object_new_int(CAMPAIGN_FORMAT));
-        json_add_text(task, object, "compiler", subject);
+        json_add_text(object, "compiler", subject);
         return path_write_json(task, path, object);
     }
     json_object *object = path_read_json(task, path, CAMPAIGN_FORMAT);

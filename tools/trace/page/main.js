@@ -85,6 +85,7 @@ function showFault({kind, message, in_this_warp: isOurs}) {
 }
 
 showHeading();
+showAdvice();
 if (trace.fault) showFault(trace.fault);
 for (const {button, act} of actions)
   if (button) byId(button).addEventListener('click', act);

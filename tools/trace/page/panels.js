@@ -95,7 +95,7 @@ class Code {
 
   lineElement(line) {
     const held = unionOf((this.row.waiting ?? []).filter(path => path.line === line));
-    const made = element('div', 'line', element('span', 'number', line), this.lines[line - 1]);
+    const made = element('div', 'line', heatCell(line), element('span', 'number', line), this.lines[line - 1]);
     if (held) made.append(tag('join', `${lanesOf(held).length} waiting`));
     made.classList.toggle('idle', !this.instructionLines.has(line));
     made.classList.toggle('held', held !== 0);

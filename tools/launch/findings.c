@@ -1,0 +1,57 @@
+#include "tools/launch/findings.h"
+
+#include <stdlib.h>
+
+#include "tools/fuzz/kit/process.h"
+#include "tools/launch/device.h"
+#include "tools/support/child.h"
+#include "tools/support/text.h"
+
+size_t findings_settle(const Launch *launch, bool has_faulted) {
+    if (!has_faulted && !launch->capture) /* a later launch of its program may free the blocks */
+        ptxvm_device_find_leaks(launch->device, NULL, NULL);
+    return ptxvm_device_finding_count(launch->device);
+}
+
+static bool group_has(const OptionGroup *group, const Option *wanted) {
+    const Option *option = group->options;
+    while (option->name && option != wanted)
+        option++;
+    return option->name != NULL;
+}
+
+static const char *debug_command_spell(Task *task, const CommandLine *typed) {
+    const char *command = "ptxvm debug";
+    for (const Word *word = typed->options; word < typed->options + typed->option_count; word++) {
+        const Option *option = word->option;
+        if (text_equals(option->name, "report"))
+            command = task_format(task, "%s%s", command, command_line_get(typed, "check") ? "" : " --check all");
+        else if (group_has(&launch_options, option) || group_has(&device_options, option))
+            command = task_format(task, "%s --%s%s%s", command, option->name, option->value ? " " : "",
+                                  option->value ? shell_quote(task, word->text) : "");
+    }
+    for (const Word *word = typed->operands; word < typed->operands + typed->operand_count; word++)
+        command = task_format(task, "%s %s", command, shell_quote(task, word->text));
+    return typed->program ? task_format(task, "%s -- %s", command, words_quote(task, typed->program)) : command;
+}
+
+void findings_sum_up(Task *task, const CommandLine *typed, const Launch *launch) {
+    size_t count = ptxvm_device_finding_count(launch->device);
+    if (count)
+        fprintf(stderr, "ptxvm: %zu finding%s; 'continue' stops at %s in: %s\n", count, plural(count),
+                count == 1 ? "it" : "each", debug_command_spell(task, typed));
+}
+
+static void finding_append(void *list, const ptxvm_finding *finding) {
+    char *text = ptxvm_finding_json(finding);
+    json_object_array_add(list, text ? json_tokener_parse(text) : NULL);
+    free(text);
+}
+
+void findings_add_json(json_object *report, const Launch *launch) {
+    if (!ptxvm_device_describe(launch->device)->is_checked)
+        return;
+    json_object *list = json_object_new_array();
+    ptxvm_device_visit_findings(launch->device, finding_append, list);
+    json_object_object_add(report, "findings", list);
+}

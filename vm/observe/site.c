@@ -1,0 +1,75 @@
+#include "vm/observe/site.h"
+
+#include "vm/exec/digest.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { TEXT_WIDTH = 120 };
+
+static bool is_toolkit_header(const char *path) {
+    static const char *const STARTS[] = {"/usr/include/", "/usr/lib/", "/opt/cuda", "/opt/nvidia/"};
+    static const char *const PARTS[] = {
+        "/bin/../include/",    "/bin/..//include/", "-linux/include/",     "/lib/clang/",   "/include/cub/",
+        "/include/thrust/",    "/include/cuda/",    "/include/cccl/",      "/include/crt/", "/include/c++/",
+        "/cooperative_groups", "/nvidia/cu",        "/local/cuda/include/"};
+    for (size_t i = 0; i < sizeof STARTS / sizeof *STARTS; i++)
+        if (strncmp(path, STARTS[i], strlen(STARTS[i])) == 0)
+            return true;
+    for (size_t i = 0; i < sizeof PARTS / sizeof *PARTS; i++)
+        if (strstr(path, PARTS[i]))
+            return true;
+    return false;
+}
+
+static const char *file_of(const Module *module, const SourceLoc *loc) {
+    VEC_EACH (file, module->files)
+        if (file->number == loc->file)
+            return file->path;
+    return NULL;
+}
+
+/* The innermost line of the program's own; or else, in code that is all a toolkit's, the innermost. */
+static void find_source(Arena *arena, const Module *module, const Op *op, Site *site) {
+    const char *chosen = NULL;
+    for (uint32_t index = op->loc; index != NO_INDEX; index = module->locs.items[index].inlined_at) {
+        const SourceLoc *loc = &module->locs.items[index];
+        const char *file = loc->line ? file_of(module, loc) : NULL;
+        bool is_foreign = file && is_toolkit_header(file);
+        if (!file || (chosen && is_foreign))
+            continue;
+        chosen = file;
+        site->source_line = loc->line;
+        site->source_column = loc->column;
+        site->is_foreign = is_foreign;
+        if (!is_foreign)
+            break;
+    }
+    site->source_file = chosen ? arena_format(arena, "%s", chosen) : NULL;
+}
+
+/* With each run of white space as one space. */
+static const char *copy_text(Arena *arena, const char *text, size_t length) {
+    char *copy = arena_string(arena, text, length < TEXT_WIDTH ? length : TEXT_WIDTH), *out = copy;
+    for (const char *at = copy; *at; at++)
+        if (isgraph((unsigned char)*at) || isgraph((unsigned char)at[1]))
+            *out++ = isgraph((unsigned char)*at) ? *at : ' ';
+    *out = '\0';
+    return copy;
+}
+
+static uint64_t digest_place(const char *file, uint32_t line) {
+    uint64_t digest = line;
+    while (*file)
+        digest = digest_word(digest, (unsigned char)*file++);
+    return digest;
+}
+
+Site site_describe(Arena *arena, const Module *module, const Op *op, const char *function, const char *ptx_file) {
+    Site site = {function, ptx_file, copy_text(arena, module->source.text + op->span.offset, op->span.length),
+                 .ptx_line = source_line_of(&module->source, op->span.offset)};
+    find_source(arena, module, op, &site);
+    site.cause = site.source_file ? digest_place(site.source_file, site.source_line)
+                                  : digest_place(site.function, site.ptx_line);
+    return site;
+}

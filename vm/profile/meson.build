@@ -1,0 +1,1 @@
+profile_files = files('cost.c', 'mix.c', 'profiler.c', 'traffic.c')
