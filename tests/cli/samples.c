@@ -67,6 +67,14 @@ static double polynomial(int x) {
     return x * x - 2 * x + 3;
 }
 
+static double transposed(int i) {
+    return i % 32 * 32 + (i >> 5);
+}
+
+static void check_race(Reply reply) {
+    cr_expect_not(strstr(reply.out, "findings"), "nothing is checked unless that is asked for");
+}
+
 static void check_hello(Reply reply) {
     const char *printed = json_object_get_string(reply_find(reply, "/stdout"));
     cr_expect_eq(text_count(printed, '\n'), 4);
@@ -116,6 +124,8 @@ static const Sample samples[] = {
     {"producer_consumer", 0, 32, sum_of_squares},
     {"heap_list", 0, 16, triangular},
     {"polynomial", 0, 8, polynomial},
+    {"transpose", 1, 1024, transposed},
+    {"bug_race", .pointer = "/status", .text = "\"ok\"", .check = check_race},
     {"predication", .pointer = "/buffers/0/values", .text = "[3,2,1,0,100,2,300,4]"},
     {"branch_table", .pointer = "/buffers/1/values", .text = "[47,37,210,8,8,-1,37,47]"},
     {"spin_lock", .pointer = "/buffers/0/values", .text = "[128]"},
@@ -153,6 +163,15 @@ Test(samples, give_their_results) {
 Test(samples, give_them_however_they_are_run) {
     samples_run("--cpu baseline --lowering plain --threads 2");
     samples_run("--seed 1");
+}
+
+Test(samples, raise_a_finding_only_if_they_have_a_bug) {
+    for (const Sample *sample = samples; sample < samples + COUNT_OF(samples); sample++) {
+        Reply reply = shell("ptxvm run \"$SAMPLES\"/%s.ptx --json --check all", sample->name);
+        bool has_finding = json_object_array_length(reply_find(reply, "/findings")) > 0;
+        if (sample->status == STATUS_OK)
+            cr_expect_eq(has_finding, text_equals(sample->name, "bug_race"), "%s: %s", reply.command, reply.err);
+    }
 }
 
 Test(samples, all_have_an_expectation_and_a_place_in_the_index) {

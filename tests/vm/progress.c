@@ -19,6 +19,18 @@ Test(progress, a_lock_that_every_lane_takes) {
                 all_counted);
 }
 
+/* As `nvcc -G` has it. Were the spin not noticed, each lane would wait some millions of instructions for its turn. */
+Test(progress, a_lock_is_polled_inside_a_call, .timeout = 60) {
+    expect_each((Trial){".global .u32 lock, count;"
+                        ".func (.reg .b32 %was) try_lock() { atom.global.cas.b32 %was, [lock], 0, 1; ret; }",
+                        "spin: call (%r0), try_lock, (); setp.ne.u32 %p0, %r0, 0; @%p0 bra spin;"
+                        "ld.volatile.global.u32 %r1, [count]; add.u32 %r1, %r1, 1; st.volatile.global.u32 [count], %r1;"
+                        "atom.global.exch.b32 _, [lock], 0;"
+                        "barrier.sync 0; ld.global.u32 %r1, [count]; st.global.u32 [%out], %r1;",
+                        1, 320},
+                all_counted);
+}
+
 Test(progress, a_cooperative_grid_meets) {
     expect_each((Trial){".global .u32 count;",
                         "red.global.add.u32 [count], 1; spin: ld.acquire.gpu.global.u32 %r0, [count]; setp.lt.u32 %p0, "

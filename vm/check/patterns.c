@@ -24,13 +24,30 @@ static const Op *neighbourhood_end(const Function *function, const Op *op) {
     return end - op > NEIGHBOURHOOD ? op + NEIGHBOURHOOD : end;
 }
 
+/* Unoptimised code adds a member's offset in an instruction of its own. */
+static Operand address_of(const Op *first, const Op *store) {
+    Operand address = *store->operands;
+    for (const Op *op = store; address.kind == OPERAND_REGISTER && op-- > first;) {
+        const Operand *terms = op->operands;
+        if (op->mnemonic->form->opcode == OPCODE_ADD && terms[0].index == address.index &&
+            terms[1].kind == OPERAND_REGISTER && terms[1].index != address.index &&
+            terms[2].kind == OPERAND_IMMEDIATE) {
+            address.index = terms[1].index;
+            address.value += terms[2].value;
+        }
+    }
+    return address;
+}
+
 bool is_part_of_aggregate(const Function *function, const Module *module, const Op *store) {
-    const Operand *own = store->operands;
     const Op *first = store - function->ops.items > NEIGHBOURHOOD ? store - NEIGHBOURHOOD : function->ops.items;
+    Operand own = address_of(first, store);
     for (const Op *op = first; op < neighbourhood_end(function, store); op++) {
-        const Operand *other = op->operands;
-        if (action_of(op) == ACTION_STORE && other->kind == own->kind && other->index == own->index &&
-            (other->value + access_size(op) == own->value || own->value + access_size(store) == other->value) &&
+        if (action_of(op) != ACTION_STORE)
+            continue;
+        Operand other = address_of(first, op);
+        if (other.kind == own.kind && other.index == own.index &&
+            (other.value + access_size(op) == own.value || own.value + access_size(store) == other.value) &&
             have_one_origin(module, op, store))
             return true;
     }

@@ -132,7 +132,7 @@ static Rule choose_rule(Plan *plan, const Function *function) {
     case ACTION_EXIT: return RULE_EXIT;
     case ACTION_NOTHING: return plan_groups(plan);
     case ACTION_CLUSTER_BARRIER: return op->mnemonic->mods.mode == MODE_ARRIVE ? RULE_CLUSTER_ARRIVE : RULE_USE;
-    default: return RULE_USE;
+    default: return mnemonic_has(op->mnemonic, "cp_fenceproxy") ? RULE_MATRIX : RULE_USE; /* a whole warp's, too */
     }
 }
 

@@ -134,9 +134,20 @@ ALWAYS_INLINE bool plainly_follows_all(const Visit *visit, Stamp own, const Cell
            plainly_follows(visit, own, cell->stamps[OTHER_ACCESS], cell->times[OTHER_ACCESS]);
 }
 
+/* A strong write cannot stand for the weak accesses before it: other strong ones race with those, but not with it. */
+ALWAYS_INLINE Cell cell_after(const Visit *visit, Stamp own, const Cell *cell) {
+    static const unsigned BY_WEIGHT[] = {LAST_WRITE, OTHER_ACCESS, LAST_READ};
+    for (unsigned i = 0; own & STAMP_REACH_MASK && i < CELL_SLOTS; i++) {
+        Stamp stamp = cell->stamps[BY_WEIGHT[i]];
+        if (!(stamp & STAMP_REACH_MASK) && stamp_block(stamp) >= visit->settled && stamp)
+            return (Cell){{own, 0, stamp}, {visit->time, 0, cell->times[BY_WEIGHT[i]]}};
+    }
+    return (Cell){{own}, {visit->time}};
+}
+
 ALWAYS_INLINE void cell_write(const Visit *visit, Stamp own, Cell *cell, Region bytes) {
     if (plainly_follows_all(visit, own, cell)) {
-        *cell = (Cell){{own}, {visit->time}};
+        *cell = cell_after(visit, own, cell);
         return;
     }
     write_with_care(visit, own, cell, bytes);
@@ -164,7 +175,7 @@ static bool access_whole(const Visit *visit, Line *line, Stamp own, unsigned str
             return false;
     }
     if (own & STAMP_WRITES) {
-        *cell = (Cell){{own}, {visit->time}};
+        *cell = cell_after(visit, own, cell);
         return true;
     }
     if (!plainly_follows(visit, own, cell->stamps[LAST_READ], cell->times[LAST_READ]))

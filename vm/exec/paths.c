@@ -30,8 +30,13 @@ void exec_enter(Exec *exec, Path *path) {
 
 /* Ends a join that expects nobody else. */
 static void join_finish(Exec *exec, Group *group, Join *join) {
-    if (lanes_any(join->arrived))
-        path_add(exec, &group->paths, join->arrived, join_resume(join), join->parent);
+    if (lanes_any(join->arrived)) {
+        PollWatch polls = exec->path->polls; /* a loop may poll inside a call, or on one side of a branch */
+        Path *path = path_add(exec, &group->paths, join->arrived, join_resume(join), join->parent);
+        path->polls = polls;
+        if (UNLIKELY(exec_has_yielded(exec)) && !exec->grid->machine->settings.is_lockstep)
+            path->state = PATH_SPINNING;
+    }
     if (!join->pc && join->parent) {
         Frame *frame = join->frame;
         frame->next_free = exec->free_frames[frame->routine];

@@ -231,8 +231,12 @@ ALWAYS_INLINE const Insn *exec_switch(Exec *exec) {
  */
 #define YIELD_DEBT (INT64_C(1) << 40)
 
+ALWAYS_INLINE bool exec_has_yielded(const Exec *exec) {
+    return exec->budget < -YIELD_DEBT / 2;
+}
+
 ALWAYS_INLINE void exec_yield(Exec *exec) {
-    if (exec->budget > -YIELD_DEBT / 2)
+    if (!exec_has_yielded(exec))
         exec->budget -= YIELD_DEBT;
 }
 

@@ -45,6 +45,7 @@ static void find_source(Arena *arena, const Module *module, const Op *op, Site *
         if (!is_foreign)
             break;
     }
+    site->is_foreign |= !chosen && module->locs.count; /* such as a built-in function that `nvcc -G` leaves as a call */
     site->source_file = chosen ? arena_format(arena, "%s", chosen) : NULL;
 }
 

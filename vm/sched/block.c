@@ -193,7 +193,7 @@ static BlockState run_turn(Exec *exec, Block *block, uint32_t turn, void (*run)(
         run(exec);
         if (exec->outcome > OUTCOME_TURN_OVER)
             return BLOCK_STOPPED;
-        if (exec->budget < -YIELD_DEBT / 2) {
+        if (exec_has_yielded(exec)) {
             exec->budget += YIELD_DEBT - YIELD_COST;
             if (exec->outcome == OUTCOME_TURN_OVER)
                 exec->path->state = PATH_SPINNING;

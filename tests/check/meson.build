@@ -1,0 +1,7 @@
+check_tests = executable('check_tests', '../cli/harness.c', 'commands.c', 'kernels.c', 'profile.c',
+  c_args: [samples_argument, programs_argument], dependencies: [criterion, tools_dep])
+test('check', check_tests, depends: [ptxvm_exe, drop_ins, driver_client], timeout: 300)
+
+# Skipped where there is no CUDA toolkit.
+test('check-of-cuda', python, args: ['-B', files('cuda_test.py'), ptxvm_exe], depends: drop_ins, timeout: 600,
+  env: {'PYTHONPATH': meson.project_source_root() / 'tests/programs'})
