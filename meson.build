@@ -1,5 +1,6 @@
 project('ptxvm', 'c',
   version: '0.1.0',
+  license: 'MIT',
   meson_version: '>=0.61',
   default_options: ['c_std=gnu11', 'buildtype=release', 'warning_level=2'],
 )
@@ -22,6 +23,7 @@ json_c = dependency('json-c', version: '>=0.14', include_type: 'system')
 glib = dependency('glib-2.0', version: '>=2.52', include_type: 'system')
 
 # Where `meson install` puts things. The parts find each other by relative paths, so the tree can move.
+relative_path = [python, '-c', 'import os.path, sys; print(os.path.relpath(*sys.argv[1:]), end="")']
 bin_dir = get_option('bindir')
 lib_dir = get_option('libdir')
 include_dir = get_option('includedir')

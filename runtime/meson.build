@@ -38,5 +38,11 @@ ptxvm_lib = shared_library('ptxvm', link_whole: [api_lib, image_lib, nested_lib,
 ptxvm_dep = declare_dependency(link_with: ptxvm_lib, include_directories: api_include)
 install_subdir('include', install_dir: include_dir, strip_directory: true)
 
+# Its paths start from its own folder, so that the tree can move.
+from_pkgconfig = run_command(relative_path, get_option('prefix') / include_dir, get_option('prefix') / lib_dir / 'pkgconfig',
+  check: true)
+configure_file(input: 'ptxvm.pc.in', output: 'ptxvm.pc', install_dir: lib_dir / 'pkgconfig',
+  configuration: {'version': meson.project_version(), 'includedir': from_pkgconfig.stdout()})
+
 subdir('cudart')
 subdir('cuda')

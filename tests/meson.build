@@ -1,4 +1,5 @@
 subdir('bench')
+subdir('robust')
 
 criterion = dependency('criterion', required: get_option('tests'))
 if not criterion.found()

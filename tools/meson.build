@@ -5,7 +5,6 @@ tools_dependencies = [ptxvm_dep, json_c, glib, libcsv, libiberty, libdl, libm, t
 subdir('trace')
 
 # `ptxvm exec` looks for the drop-in libraries relative to itself.
-relative_path = [python, '-c', 'import os.path, sys; print(os.path.relpath(*sys.argv[1:]), end="")']
 prefix = get_option('prefix')
 drop_ins_when_built = run_command(relative_path, drop_in_build_dir, meson.current_build_dir(), check: true)
 drop_ins_when_installed = run_command(relative_path, prefix / drop_in_install_dir, prefix / bin_dir,
@@ -97,6 +96,19 @@ ptxvm_exe = executable('ptxvm',
   'commands/dap.c',
   dependencies: [tools_dep, debug_dep, dap_dep, fuzz_dep],
   install: true, install_dir: bin_dir, install_rpath: '$ORIGIN' / drop_ins_when_installed.stdout() / '..')
+
+# These are written from the command's own help, so a cross build does without them.
+if not meson.is_cross_build()
+  foreach kind, place : {
+    'man': ['ptxvm.1', get_option('wheel') ? data_dir / 'man/man1' : get_option('mandir') / 'man1'],
+    'bash': ['ptxvm.bash', data_dir / 'bash-completion/completions'],
+    'zsh': ['_ptxvm', data_dir / 'zsh/site-functions'],
+    'fish': ['ptxvm.fish', data_dir / 'fish/vendor_completions.d'],
+  }
+    custom_target(output: place[0], capture: true, command: [python, files('gen/manual.py'), ptxvm_exe, kind],
+      install: true, install_dir: place[1])
+  endforeach
+endif
 
 # So that the command is simply BUILD/ptxvm.
 run_command('ln', '-sfn', 'tools/ptxvm', meson.project_build_root() / 'ptxvm', check: true)

@@ -11,7 +11,9 @@ endif
 
 if get_option('b_sanitize') != 'none'
   foreach level, flags : cpu_levels
-    cpu_levels += {level: flags + ['-DPTXVM_SANITIZED']}
+    # A fuzzer learns nothing from the same code at a second level.
+    unguided = level == 'baseline' ? [] : cc.get_supported_arguments('-fno-sanitize=fuzzer-no-link')
+    cpu_levels += {level: flags + unguided + ['-DPTXVM_SANITIZED']}
   endforeach
 endif
 

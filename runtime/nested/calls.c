@@ -25,7 +25,7 @@ static Status get_last_error(Request *request) {
 static const RuntimeCall ERROR_CALLS[] = {
     {{"GetLastError", 0, 1, runtime_serve}, get_last_error},
     {{"PeekAtLastError", 0, 1, runtime_serve}, peek_at_last_error},
-    {0},
+    {{NULL}},
 };
 
 const ServiceInfo *runtime_service_named(const char *name) {

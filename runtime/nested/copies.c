@@ -164,5 +164,5 @@ const RuntimeCall COPY_CALLS[] = {
     STATUS_CALL("MemsetAsync", Fill, fill_bytes),
     STATUS_CALL("Memset2DAsync", Fill2D, fill_rows),
     STATUS_CALL("Memset3DAsync", Fill3D, fill_slices),
-    {0},
+    {{NULL}},
 };

@@ -143,5 +143,5 @@ const RuntimeCall LAUNCH_CALLS[] = {
     POINTER_CALL("GetParameterBuffer", BufferSize, get_plain_buffer),
     STATUS_CALL("LaunchDevice", PlainLaunch, launch_plain_buffer),
     STATUS_CALL("GraphSetConditional", Condition, set_condition),
-    {0},
+    {{NULL}},
 };

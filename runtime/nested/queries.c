@@ -156,5 +156,5 @@ const RuntimeCall QUERY_CALLS[] = {
     STATUS_CALL("OccupancyMaxActiveBlocksPerMultiprocessorWithFlags", FlaggedOccupancyQuery, get_occupancy),
     POINTER_CALL("GetErrorName", uint32_t, name_error),
     POINTER_CALL("GetErrorString", uint32_t, explain_error),
-    {0},
+    {{NULL}},
 };

@@ -156,5 +156,5 @@ const RuntimeCall STREAM_CALLS[] = {
     STATUS_CALL("EventDestroy", Destruction, destroy_event),
     STATUS_CALL("EventRecord", Record, record_event),
     STATUS_CALL("EventRecordWithFlags", FlaggedRecord, record_event_with_flags),
-    {0},
+    {{NULL}},
 };

@@ -95,8 +95,8 @@ Test(profile, it_leads_with_what_to_change) {
 }
 
 Test(profile, a_program_has_a_timeline) {
-    Reply reply =
-        shell("ptxvm exec --profile --timeline t.json --profile-json p.json -- driver_client >/dev/null && cat p.json");
+    Reply reply = shell("ptxvm exec --profile --timeline t.json --profile-json p.json -- capture_client scale "
+                        ">/dev/null && cat p.json");
     cr_assert_eq(reply.status, 0, "%s", reply.err);
     cr_expect(strstr(reply.err, "critical path"), "%s", reply.err);
     cr_expect_str_eq(reply_text(reply, "/processes/0/kernels/0/launches"), "1");

@@ -16,7 +16,7 @@ static bool file_check(ptxvm_device *device, const char *path, const char *compi
     Task task = task_open();
     File file;
     Texts texts;
-    bool is_read = file_read_text(&task, path, &file) && source_unpack(&task, (Compilation){&file, compiler}, &texts);
+    bool is_read = file_read(&task, path, &file) && source_unpack(&task, (Compilation){&file, compiler}, &texts);
     bool is_valid = is_read;
     for (size_t i = 0; is_read && i < texts.count; i++)
         is_valid &= text_check(&task, device, &texts.items[i]);

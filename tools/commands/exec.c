@@ -66,8 +66,7 @@ static const char *replacement_prepare(Task *task, const char *path, const char 
     if (!file_read(task, path, &file))
         return NULL;
     plain = file;
-    if (!file_decode(task, &plain) || !source_unpack(task, (Compilation){&plain}, &texts) ||
-        !source_choose(task, file.path, texts, NULL, &plain) ||
+    if (!source_unpack(task, (Compilation){&plain}, &texts) || !source_choose(task, file.path, texts, NULL, &plain) ||
         !source_check_error(task, plain.path,
                             ptxvm_text_check(&(ptxvm_text){plain.path, plain.bytes, plain.size}, false)))
         return NULL;

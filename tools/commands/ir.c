@@ -30,7 +30,7 @@ static bool module_print(Task *task, const ptxvm_module *module, const char *nam
 static bool texts_read(Task *task, const CommandLine *line, Texts *texts) {
     const char *kernel = command_line_get(line, "kernel");
     File file;
-    if (!file_read_text(task, line->operands[0].text, &file) ||
+    if (!file_read(task, line->operands[0].text, &file) ||
         !source_unpack(task, (Compilation){&file, command_line_get(line, "compiler")}, texts) ||
         (kernel && !source_choose(task, file.path, *texts, kernel, texts->items)))
         return false;

@@ -28,7 +28,8 @@ bool defaults_apply(Task *task, const File *source, const OptionGroup *const *gr
     if (!command_line_parse(task, groups, OPERANDS_THEN_PROGRAM, words_split(task, text), &defaults))
         return task_fail(task, STATUS_REJECTED, "%s:%zu: in the launch line: %s", source->path, line_number,
                          task->problem);
-    if (defaults.program || defaults.wants_help || command_line_get(&defaults, "compiler"))
+    if (defaults.program || defaults.wants_help || command_line_get(&defaults, "compiler") ||
+        command_line_get(&defaults, "report"))
         return task_fail(task, STATUS_REJECTED, "%s:%zu: a launch line holds only a launch's options and ARGs",
                          source->path, line_number);
 

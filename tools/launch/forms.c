@@ -68,5 +68,5 @@ bool launch_find(Task *task, LaunchUse use, Launch *launch, File *file) {
     if (line->operand_count == 0)
         return task_fail(task, STATUS_USAGE, "no PTX file or program was given; --help shows examples");
     line->operand_count--;
-    return file_read_text(task, line->operands++->text, file) && file_find(task, use, file, launch);
+    return file_read(task, line->operands++->text, file) && file_find(task, use, file, launch);
 }

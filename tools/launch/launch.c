@@ -96,12 +96,7 @@ static bool launch_choose_kernel(Task *task, Launch *launch) {
 bool launch_apply_defaults(Task *task, const File *source, CommandLine *line) {
     /* A file's defaults never include a command's own options, so running a stranger's file writes no other file. */
     static const OptionGroup *const default_groups[] = {&launch_options, &device_options, NULL};
-    if (!defaults_apply(task, source, default_groups, line))
-        return false;
-    for (const Word *word = line->options; word < line->options + line->option_count; word++)
-        if (word->file && text_equals(word->option->name, "report"))
-            return task_fail(task, STATUS_REJECTED, "%s: a '// launch:' line cannot have --report", word->file);
-    return true;
+    return defaults_apply(task, source, default_groups, line);
 }
 
 static bool launch_load(Task *task, LaunchUse use, ptxvm_output_fn *output, void *context, Launch *launch) {

@@ -61,6 +61,11 @@ bool source_unpack(Task *task, Compilation compilation, Texts *texts) {
     *texts->items = *file;
     if (file_is_capture(file))
         return capture_unpack(task, file, texts->items);
+    const char *end = file->bytes + strlen(file->bytes);
+    if (end + 1 < file->bytes + file->size && (end[1] || end == file->bytes))
+        return task_fail(task, STATUS_REJECTED,
+                         "%s:%zu: a NUL byte: this is not text in UTF-8; save it as that, and not as UTF-16",
+                         file->path, text_count(file->bytes, '\n') + 1);
     return file_is_cuda(file) ? compile_ptx(task, compilation, texts->items) : source_preprocess(task, texts->items);
 }
 
@@ -109,7 +114,8 @@ bool source_choose(Task *task, const char *path, Texts texts, const char *kernel
 bool source_read(Task *task, const char *path, const CommandLine *line, File *source) {
     File file;
     Texts texts;
-    return file_read_text(task, path, &file) && source_unpack(task, (Compilation){&file, command_line_get(line, "compiler")}, &texts) &&
+    return file_read(task, path, &file) &&
+           source_unpack(task, (Compilation){&file, command_line_get(line, "compiler")}, &texts) &&
            source_choose(task, path, texts, command_line_get(line, "kernel"), source);
 }
 

@@ -1,7 +1,6 @@
 #include "tools/support/file.h"
 
 #include <errno.h>
-#include <iconv.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -42,31 +41,6 @@ bool file_read(Task *task, const char *path, File *file) {
     if (!is_stdin)
         fclose(stream);
     return is_read || task_blame(task, "cannot read %s", file->path);
-}
-
-static bool utf16_decode(Task *task, File *file) {
-    size_t in_left = file->size, out_left = 2 * file->size;
-    char *text = task_try_alloc(task, out_left + 1, 1), *in = file->bytes, *out = text;
-    if (!text)
-        return false;
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if ((intptr_t)converter == -1)
-        return task_fail(task, STATUS_REJECTED, "%s", strerror(errno));
-    bool is_whole = iconv(converter, &in, &in_left, &out, &out_left) != (size_t)-1;
-    iconv_close(converter);
-    if (!is_whole)
-        return task_fail(task, STATUS_REJECTED, "byte %zu is not valid", file->size - in_left);
-    *file = (File){file->path, text, (size_t)(out - text)};
-    return true;
-}
-
-bool file_decode(Task *task, File *file) {
-    bool is_utf16 = text_after(file->bytes, "\xff\xfe") || text_after(file->bytes, "\xfe\xff");
-    return !is_utf16 || utf16_decode(task, file) || task_blame(task, "cannot read %s as UTF-16", file->path);
-}
-
-bool file_read_text(Task *task, const char *path, File *file) {
-    return file_read(task, path, file) && file_decode(task, file);
 }
 
 char *file_text(const File *file) {

@@ -14,10 +14,6 @@ typedef struct File {
 
 /* The path "-" is stdin. */
 bool file_read(Task *task, const char *path, File *file);
-/* Turns UTF-16 with a byte-order mark into UTF-8, and leaves any other file as it is. */
-bool file_decode(Task *task, File *file);
-/* Both of those. */
-bool file_read_text(Task *task, const char *path, File *file);
 /* The bytes after a UTF-8 byte-order mark, if there is one. */
 char *file_text(const File *file);
 

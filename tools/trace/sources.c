@@ -38,7 +38,7 @@ static void source_text_read(const Sources *sources, SourceText *text) {
     const char *path = source_locate(sources, text->name);
     Task quiet = {sources->task->memory}; /* a missing source is no problem of the caller's */
     File file;
-    if (!path || !file_read_text(&quiet, path, &file))
+    if (!path || !file_read(&quiet, path, &file))
         return;
     char *rest = file_text(&file);
     text->lines = task_alloc(sources->task, text_count(rest, '\n') + 1, sizeof *text->lines);

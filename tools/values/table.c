@@ -153,13 +153,12 @@ static bool table_split(Task *task, const char *path, Lines lines, Table *table)
 }
 
 bool table_read(Task *task, const File *file, Table *table) {
-    File decoded = *file;
-    if (!file_decode(task, &decoded))
-        return false;
-    if (strlen(decoded.bytes) != decoded.size)
-        return task_fail(task, STATUS_REJECTED, "%s is not text; for raw bytes, use another extension, such as .bin",
+    if (strlen(file->bytes) != file->size)
+        return task_fail(task, STATUS_REJECTED,
+                         "%s is not text in UTF-8: save it as that, and not as UTF-16; or for raw bytes, use an "
+                         "extension such as .bin",
                          file->path);
-    char *text = file_text(&decoded);
+    char *text = file_text(file);
     text_simplify(text);
     Lines lines = lines_split(task, text);
     *table = (Table){0};

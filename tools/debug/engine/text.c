@@ -34,7 +34,7 @@ static void file_load_source(Engine *engine, SourceFile *file) {
                            path_beside(task, ptx, slash ? slash + 1 : file->name)};
     for (size_t i = 0; i < COUNT_OF(paths) && !file->path; i++) {
         File content;
-        if (is_regular_file(paths[i]) && file_read_text(task, paths[i], &content)) {
+        if (is_regular_file(paths[i]) && file_read(task, paths[i], &content)) {
             file->path = paths[i];
             file_split(task, file, file_text(&content));
         }

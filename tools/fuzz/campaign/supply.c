@@ -77,7 +77,7 @@ static bool supply_generate(Task *task, const Bench *bench, uint64_t number, Rng
     const Supply *supply = bench->state;
     const char *path = supply->files ? supply->files[number] : NULL;
     File file = {.bytes = ""};
-    if ((!path && !command_generate(task, bench, number, &path)) || (path && !file_read_text(task, path, &file)))
+    if ((!path && !command_generate(task, bench, number, &path)) || (path && !file_read(task, path, &file)))
         return false;
     Origin *origin = task_alloc(task, 1, sizeof *origin);
     origin->launch = launch_line_find(task, file_text(&file));
