@@ -147,3 +147,16 @@ def test_the_command_and_its_drop_ins_come_with_the_package(tmp_path):
         assert (
             said in subprocess.run([command, *words], cwd=tmp_path, check=True, capture_output=True, text=True).stdout
         )
+
+
+def test_a_finding_is_raised():
+    reverse = ptxvm.load(SAMPLES / "bug_race.ptx", device=ptxvm.Device(check="race"))["reverse"]
+    with pytest.raises(ptxvm.Findings, match="between warps") as caught:
+        reverse(np.arange(64, dtype=np.uint32), block=64)
+    assert [each["variable"] for each in caught.value.findings] == ["tile"]
+
+
+def test_a_profile_counts_bank_conflicts():
+    device, square = ptxvm.Device(profile=True), np.zeros(1024, np.uint32)
+    ptxvm.load(SAMPLES / "transpose.ptx", device=device)["transpose"](square, square.copy(), 32, block=(32, 32))
+    assert device.profile()["kernels"][0]["total"]["bank_conflicts"] == 32 * 31

@@ -35,6 +35,14 @@ class Fault(Error):
     address: int
 
 
+class Findings(Error):
+    """A launch ran to its end, and a checker objected."""
+
+    def __init__(self, findings: list[dict[str, Any]]) -> None:
+        super().__init__("\n".join(each["message"] for each in findings))
+        self.findings = findings
+
+
 def _fault(message: str, facts: Any) -> Fault:
     fault = Fault(message)
     fault.kind = text(library.ptxvm_fault_kind_name(facts.kind))

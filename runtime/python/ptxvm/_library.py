@@ -1,10 +1,12 @@
-"""The parts of ptxvm.h and ptxvm_host.h that the package uses."""
+"""The parts of the C API that the package uses."""
 
 from __future__ import annotations
 
 import ctypes
+import json
 from ctypes import POINTER, c_bool, c_char_p, c_int, c_size_t, c_uint32, c_uint64, c_void_p
 from pathlib import Path
+from typing import Any
 
 
 class Dim3(ctypes.Structure):
@@ -66,6 +68,7 @@ class Variable(ctypes.Structure):
 
 OutputFn = ctypes.CFUNCTYPE(None, c_void_p, c_int, c_void_p, c_size_t)
 ProgressFn = ctypes.CFUNCTYPE(c_int, c_void_p, c_uint64, c_uint64)
+FindingFn = ctypes.CFUNCTYPE(None, c_void_p, c_void_p)
 PRINTF = 0
 GO_ON, STOP = 0, 2
 
@@ -99,6 +102,9 @@ _PROTOTYPES: dict[str, tuple[type | None, ...]] = {
     "options_read_environment": (_FAILS, c_void_p),
     "options_set_output": (None, c_void_p, OutputFn, c_void_p),
     "device_create": (_FAILS, c_void_p, POINTER(c_void_p)),
+    "options_on_finding": (None, c_void_p, FindingFn, c_void_p),
+    "finding_json": (c_void_p, c_void_p),
+    "device_profile": (_FAILS, c_void_p, POINTER(c_void_p)),
     "device_destroy": (None, c_void_p),
     "memory_alloc": (_FAILS, c_void_p, c_size_t, c_char_p, POINTER(c_uint64)),
     "memory_free": (_FAILS, c_void_p, c_uint64),
@@ -116,6 +122,16 @@ library = ctypes.CDLL(str(Path(__file__).parent / "lib" / "libptxvm.so.0"))
 for _name, (_result, *_parameters) in _PROTOTYPES.items():
     getattr(library, f"ptxvm_{_name}").restype = _result
     getattr(library, f"ptxvm_{_name}").argtypes = _parameters
+
+
+def take_json(address: int | None) -> Any:
+    """Reads and frees a string from malloc."""
+    if not address:
+        raise MemoryError
+    try:
+        return json.loads(ctypes.string_at(address))
+    finally:
+        ctypes.CDLL(None).free(c_void_p(address))
 
 
 def text(data: bytes) -> str:

@@ -19,8 +19,8 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _library
 from ._arguments import Argument, Buffers, Parameter, native
-from ._errors import Error, check
-from ._library import library, text
+from ._errors import Error, Findings, check
+from ._library import library, take_json, text
 
 Shape = Union[SupportsIndex, Sequence[SupportsIndex]]
 DEFAULT_BLOCK = 32
@@ -45,6 +45,9 @@ class Device:
 
     def __init__(self, **options: str | int) -> None:
         self._handle = ctypes.c_void_p()
+        found: list[dict[str, Any]] = []  # since the last launch began
+        self._found = found
+        self._take = _library.FindingFn(lambda _, each: found.append(take_json(library.ptxvm_finding_json(each))))
         settings = library.ptxvm_options_create()
         if not settings:
             raise MemoryError
@@ -54,10 +57,17 @@ class Device:
                 spelt = str(int(value) if isinstance(value, bool) else value)
                 check(library.ptxvm_options_set(settings, name.replace("_", "-").encode(), spelt.encode()))
             library.ptxvm_options_set_output(settings, _output, None)
+            library.ptxvm_options_on_finding(settings, self._take, None)
             check(library.ptxvm_device_create(settings, self._handle))
         finally:
             library.ptxvm_options_destroy(settings)
         weakref.finalize(self, _release, library.ptxvm_device_destroy, self._handle).atexit = False
+
+    def profile(self) -> dict[str, Any]:
+        """What each line of each kernel has done so far, on a Device(profile=True)."""
+        json = ctypes.c_void_p()
+        check(library.ptxvm_device_profile(self._handle, json))
+        return dict(take_json(json.value))
 
 
 class Module(Mapping[str, "Kernel"]):
@@ -197,9 +207,13 @@ class Kernel:
             _library.Dim3() if cluster is None else _dim3("cluster", cluster),
             True,
         )
+        found = self.module.device._found
+        found.clear()
         with ExitStack() as cleanup:
             buffers = Buffers(self.module.device._handle)
             cleanup.callback(buffers.free)
             launch.packed_arguments = self._pack(buffers, arguments)
             cleanup.callback(buffers.read_back)
             check(_run(launch))
+        if found:
+            raise Findings(found.copy())

@@ -1,0 +1,1 @@
+test('docs', python, args: ['-B', files('run.py'), ptxvm_exe], depends: drop_ins, timeout: 300)
