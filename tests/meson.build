@@ -6,6 +6,10 @@ if not criterion.found()
   subdir_done()
 endif
 
+# The machine's own programs can load our libraries only if those are for its CPU, and need no sanitizer's runtime.
+is_sanitized = get_option('b_sanitize') != 'none'
+runs_host_programs = not is_sanitized and not meson.is_cross_build()
+
 subdir('front')
 subdir('lanes')
 subdir('vm')

@@ -84,6 +84,7 @@ AUDIT_API unsigned la_objopen(struct link_map *map, Lmid_t lmid, uintptr_t *cook
     return LA_FLG_BINDFROM | (library_is_compiler(map->l_name) ? LA_FLG_BINDTO : 0);
 }
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's names are reserved ones */
 AUDIT_API uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *user, uintptr_t *owner, unsigned *flags,
                                  const char *name) {
     (void)index, (void)user, (void)owner, (void)flags;

@@ -4,7 +4,7 @@ async_tests = executable('async_tests', 'commands.c', '../cli/harness.c',
 test('async', async_tests, depends: ptxvm_exe, timeout: 120)
 
 # Python cannot load a library that was built with a sanitizer.
-if get_option('b_sanitize') == 'none'
+if runs_host_programs
   test('tensor_maps', python, args: ['-B', files('tensor_maps.py', 'tensor_maps.jsonl')], depends: cuda_lib,
     env: {'LD_LIBRARY_PATH': drop_in_build_dir}, timeout: 120)
 endif

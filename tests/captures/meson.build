@@ -17,5 +17,7 @@ capture_tests = executable('capture_tests',
 test('captures', capture_tests, depends: [ptxvm_exe, cuda_lib, capture_client], timeout: 300)
 
 # Skipped where there is no CUDA toolkit.
-test('captures-of-cuda', python, args: [files('cuda_test.py'), ptxvm_exe], depends: drop_ins, timeout: 600,
-  env: {'PYTHONPATH': meson.project_source_root() / 'tests/programs'})
+if runs_host_programs
+  test('captures-of-cuda', python, args: [files('cuda_test.py'), ptxvm_exe], depends: drop_ins, timeout: 600,
+    env: {'PYTHONPATH': meson.project_source_root() / 'tests/programs'})
+endif

@@ -3,5 +3,7 @@ check_tests = executable('check_tests', '../cli/harness.c', 'commands.c', 'kerne
 test('check', check_tests, depends: [ptxvm_exe, drop_ins, capture_client], timeout: 300)
 
 # Skipped where there is no CUDA toolkit.
-test('check-of-cuda', python, args: ['-B', files('cuda_test.py'), ptxvm_exe], depends: drop_ins, timeout: 600,
-  env: {'PYTHONPATH': meson.project_source_root() / 'tests/programs'})
+if runs_host_programs
+  test('check-of-cuda', python, args: ['-B', files('cuda_test.py'), ptxvm_exe], depends: drop_ins, timeout: 600,
+    env: {'PYTHONPATH': meson.project_source_root() / 'tests/programs'})
+endif

@@ -42,7 +42,9 @@ Test(files, text_reads_alike_however_it_is_saved) {
         cr_expect_str_eq(loaded("a.CSV", "f32"), "1.5 -2 1000 0.25", "%s\ngave %s", texts[i], loaded("a.CSV", "f32"));
     }
     write_bytes("a.txt", "\377\3761\0\t\0002\0\r\0\n\0", 12);
-    cr_expect_str_eq(loaded("a.txt", "u8"), "1 2");
+    cr_expect(strstr(loaded("a.txt", "u8"), "not as UTF-16"));
+    write_bytes("a.ptx", "\377\376.\0v\0", 6);
+    EXPECT_EXCHANGES({"ptxvm check a.ptx", 1, NULL, "not as UTF-16"});
 }
 
 Test(files, commas_are_read_by_the_evidence) {

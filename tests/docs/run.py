@@ -40,7 +40,8 @@ def example_failures(text, folder):
 
 def option_failures(text, folder):
     """Options are read before --help is obeyed."""
-    for command in re.findall(r"^ *(?:parallel )?(ptxvm [a-z]+ (?:'.*?'|[^\n|>\\#])*)", text, re.MULTILINE):
+    code = "\n".join(re.findall(r"(?ms)^```sh\n.*?^```|^    [^\n]*|`build/ptxvm [^`]*", text))
+    for command in re.findall(r"(?m)^(?: *|`build/| *parallel )(ptxvm [a-z]+ (?:'.*?'|[^\n|>\\#])*)", code):
         if " -- " in command or not command.startswith("ptxvm exec"):
             run = shell(command.split(" -- ")[0].replace("(", "").replace(")", "") + " --help", folder)
             if run.returncode:

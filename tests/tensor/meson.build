@@ -5,7 +5,7 @@ test('tensor',
 )
 
 # Python cannot load a library that was built with a sanitizer.
-if get_option('b_sanitize') == 'none'
+if runs_host_programs
   test('tensor_bits', python, args: ['-B', files('digests.py', 'hopper.txt')], depends: cuda_lib,
     env: {'LD_LIBRARY_PATH': drop_in_build_dir}, suite: 'tensor', timeout: 300)
 endif

@@ -10,8 +10,10 @@ static uint32_t count_settled(Inspector *inspector, const Moment *moment) {
     if (!moment->strand)
         return inspector->tasks.count;
     uint64_t *known = table_at(inspector, &inspector->settled_tasks, moment->strand);
-    const Task *latest = inspector->tasks.count ? &inspector->tasks.items[inspector->tasks.count - 1] : NULL;
-    if (latest && latest->settled_tasks > *known && view_holds(moment->view, latest))
+    if (!inspector->tasks.count)
+        return 0;
+    const Task *latest = &inspector->tasks.items[inspector->tasks.count - 1];
+    if (latest->settled_tasks > *known && view_holds(moment->view, latest))
         *known = latest->settled_tasks;
     while (*known < inspector->tasks.count && view_holds(moment->view, &inspector->tasks.items[*known]))
         ++*known;

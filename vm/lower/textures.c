@@ -25,7 +25,7 @@ static TextureOp *describe(Translator *translator) {
                                  : mnemonic_has(mnemonic, "clamp") ? OUTSIDE_CLAMP
                                                                    : OUTSIDE_ZERO,
                       .query = query_of(mnemonic)};
-    for (uint8_t i = 0; i < CHANNELS; i++)
+    for (unsigned i = 0; i < CHANNELS; i++)
         if (mnemonic_has(mnemonic, (const char[]){"rgba"[i], '\0'}))
             op->component = i;
     return op;

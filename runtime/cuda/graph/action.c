@@ -121,7 +121,7 @@ static CUresult action_make(Context *context, const CUgraphNodeParams *parameter
     if ((work->kind == WORK_KERNEL && !action_keep_kernel(action, context, work->kernel)) ||
         (work->kind == WORK_BATCH && !action_keep_batch(action, context))) {
         action_release(action);
-        return CUDA_ERROR_OUT_OF_MEMORY;
+        return CUDA_ERROR_OUT_OF_MEMORY; /* NOLINT(clang-analyzer-unix.Malloc): that was its only reference */
     }
     *made = action;
     return CUDA_SUCCESS;

@@ -255,7 +255,7 @@ CUresult graph_memory_free(CUdeviceptr address, const CUstream *handle) {
     if (!allocation)
         return CUDA_ERROR_INVALID_VALUE;
     CUresult result = allocation_end(allocation, stream);
-    graph_allocation_release(allocation);
+    graph_allocation_release(allocation); /* NOLINT(clang-analyzer-unix.Malloc): this reference is our own */
     return result;
 }
 

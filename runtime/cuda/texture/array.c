@@ -15,7 +15,8 @@ CUresult mipmap_check(CUmipmappedArray mipmap) {
 }
 
 ptxvm_extent array_extent(const Array *array) {
-    return (ptxvm_extent){array->shape.Width * array->format.size, MAX(array->shape.Height, 1), MAX(array->shape.Depth, 1)};
+    return (ptxvm_extent){array->shape.Width * array->format.size, MAX(array->shape.Height, 1),
+                          MAX(array->shape.Depth, 1)};
 }
 
 static bool holds(uint64_t whole, uint64_t origin, uint64_t extent) {
@@ -38,8 +39,8 @@ static CUresult open_array(Context *context, const CUDA_ARRAY3D_DESCRIPTOR *shap
     *array = (Array){{{.owner = context}, KNOWN_ARRAY, (uintptr_t)array}, *shape};
     CUDA_TRY(format_decode(shape->Format, shape->NumChannels, &array->format));
     ptxvm_extent whole = array_extent(array);
-    return result_take(
-        ptxvm_memory_alloc(context->device->vm, whole.width * whole.height * whole.depth, "CUDA array", &array->address));
+    return result_take(ptxvm_memory_alloc(context->device->vm, whole.width * whole.height * whole.depth, "CUDA array",
+                                          &array->address));
 }
 
 static void close_array(Array *array) {
@@ -56,7 +57,7 @@ static void destroy_array(Resource *resource) {
 static CUresult begin_creation(const void *handle, const CUDA_ARRAY3D_DESCRIPTOR *shape, bool is_mipmapped,
                                Context **context) {
     CUDA_TRY(context_enter(context));
-    CUDA_TRY(handle ? shape_check(shape, is_mipmapped) : CUDA_ERROR_INVALID_VALUE);
+    CUDA_TRY(handle && shape ? shape_check(shape, is_mipmapped) : CUDA_ERROR_INVALID_VALUE);
     return capture_check_unsafe_call();
 }
 
@@ -77,7 +78,8 @@ CUresult cuArray3DCreate_v2(CUarray *array, const CUDA_ARRAY3D_DESCRIPTOR *shape
 
 CUresult cuArrayCreate_v2(CUarray *array, const CUDA_ARRAY_DESCRIPTOR *shape) {
     return cuArray3DCreate_v2(
-        array, shape ? &(CUDA_ARRAY3D_DESCRIPTOR){shape->Width, shape->Height, 0, shape->Format, shape->NumChannels} : NULL);
+        array,
+        shape ? &(CUDA_ARRAY3D_DESCRIPTOR){shape->Width, shape->Height, 0, shape->Format, shape->NumChannels} : NULL);
 }
 
 CUresult cuArray3DGetDescriptor_v2(CUDA_ARRAY3D_DESCRIPTOR *shape, CUarray array) {
