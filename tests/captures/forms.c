@@ -5,7 +5,8 @@ HARNESS_SUITE(forms);
 
 Test(forms, the_preprocessor_keeps_line_numbers) {
     shell("mkdir sub");
-    write_text("sub/start.h", "#pragma once\n" PTX_HEADER "#define STORE(at, value) \\\n    st.global.u32 [at], value\n");
+    write_text("sub/start.h",
+               "#pragma once\n" PTX_HEADER "#define STORE(at, value) \\\n    st.global.u32 [at], value\n");
     write_text("sub/k.ptx", "// launch: --block 1 u32:1\n"
                             "#include \"start.h\"\n"
                             "#if 0\n\n\n\n\n\n\n\n\n\n#endif\n"

@@ -84,7 +84,10 @@ Test(library, leaves_out_zeros_and_keeps_what_lies_between) {
 Test(library, says_when_a_replay_differs) {
     Subject subject = subject_open();
     ptxvm_address flag = subject_alloc(subject, "12345678", 8);
-    ptxvm_launch launch = {sizeof launch, ptxvm_module_find_function(subject.module, "peek"), {1, 1, 1}, {1, 1, 1},
+    ptxvm_launch launch = {sizeof launch,
+                           ptxvm_module_find_function(subject.module, "peek"),
+                           {1, 1, 1},
+                           {1, 1, 1},
                            .packed_arguments = &flag};
     ptxvm_capture *capture = NULL;
     MUST(ptxvm_capture_take(&launch, NULL, &capture));

@@ -6,7 +6,8 @@
 HARNESS_SUITE(names);
 
 Test(names, each_style_and_each_way_to_match) {
-    static const char *const matching[] = {SCALE, "scale", "app::scale", "scale<float>", "scale< float >(float *, float)"};
+    static const char *const matching[] = {SCALE, "scale", "app::scale", "scale<float>",
+                                           "scale< float >(float *, float)"};
     static const char *const others[] = {"cale", "pp::scale", "scale<int>", "scale(int)", "app", ""};
     cr_expect_str_eq(name_spell(&test_task, SCALE, PTXVM_NAME_IDENTIFIER), "scale");
     cr_expect_str_eq(name_spell(&test_task, SCALE, PTXVM_NAME_SHORT), "app::scale<float>");
@@ -45,10 +46,10 @@ Test(names, parameters_give_element_types) {
     }
 }
 
-#define EXPECT_GUESS(want, Type, ...)                                                                     \
+#define EXPECT_GUESS(want, Type, ...)                                                                    \
     cr_expect_str_eq(element_guess(device, &(Array){value_type_named("u8"), sizeof(Type[]){__VA_ARGS__}, \
-                                                    (unsigned char *)(Type[]){__VA_ARGS__}})              \
-                         ->name,                                                                          \
+                                                    (unsigned char *)(Type[]){__VA_ARGS__}})             \
+                         ->name,                                                                         \
                      want)
 
 Test(names, values_give_element_types) {

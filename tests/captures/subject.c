@@ -19,7 +19,10 @@ ptxvm_address subject_alloc(Subject subject, const void *bytes, size_t size) {
 }
 
 File subject_capture(Subject subject, const char *kernel, const void *packed_arguments, const char *path) {
-    ptxvm_launch launch = {sizeof launch, ptxvm_module_find_function(subject.module, kernel), {1, 1, 1}, {1, 1, 1},
+    ptxvm_launch launch = {sizeof launch,
+                           ptxvm_module_find_function(subject.module, kernel),
+                           {1, 1, 1},
+                           {1, 1, 1},
                            .packed_arguments = packed_arguments};
     ptxvm_capture *capture = NULL;
     MUST(ptxvm_capture_take(&launch, "a test", &capture));

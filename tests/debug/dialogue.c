@@ -45,7 +45,7 @@ static bool answer_matches(json_object *got, json_object *want, bool may_be_long
         return strstr(json_object_get_string(got), json_object_get_string(want) + 1) != NULL;
     if (!json_object_is_type(want, json_type_object))
         return json_object_equal(got, want);
-    json_object_object_foreach(want, key, value) {
+    json_object_object_foreach (want, key, value) {
         json_object *field = NULL;
         if (!json_object_object_get_ex(got, key, &field) || !answer_matches(field, value, text_equals(key, "values")))
             return false;

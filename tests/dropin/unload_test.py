@@ -8,7 +8,8 @@ import _ctypes, ctypes, time
 cuda, context, module, kernel = ctypes.CDLL("libcuda.so.1"), *(ctypes.c_void_p() for _ in range(3))
 ptx = b".version 8.0 .target sm_90 .address_size 64 .global .u64 n; .entry k() { l: red.global.add.u64 [n], 1; bra l; }"
 assert not (cuda.cuInit(0) or cuda.cuDevicePrimaryCtxRetain(ctypes.byref(context), 0) or cuda.cuCtxSetCurrent(context))
-assert not (cuda.cuModuleLoadData(ctypes.byref(module), ptx) or cuda.cuModuleGetFunction(ctypes.byref(kernel), module, b"k"))
+assert not cuda.cuModuleLoadData(ctypes.byref(module), ptx)
+assert not cuda.cuModuleGetFunction(ctypes.byref(kernel), module, b"k")
 assert not cuda.cuLaunchKernel(kernel, 8, 1, 1, 32, 1, 1, 0, None, None, None)
 time.sleep(0.1)
 _ctypes.dlclose(cuda._handle)

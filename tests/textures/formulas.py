@@ -172,7 +172,8 @@ class Textures(unittest.TestCase):
 
     def test_queries(self):
         image = drawn((8, 4, 2), place, levels=2)
-        code = "txq.width.b32 %d0, [%t]; txq.level.height.b32 %d1, [%t], %a0; txq.num_mipmap_levels.b32 %d2, [%t]; istypep.texref %p, %t; selp.b32 %d3, 1, 0, %p"
+        code = "txq.width.b32 %d0, [%t]; txq.level.height.b32 %d1, [%t], %a0; "
+        code += "txq.num_mipmap_levels.b32 %d2, [%t]; istypep.texref %p, %t; selp.b32 %d3, 1, 0, %p"
         self.assertEqual(answers(image, Sampler(), code, [[1]], 4, "i"), [8, 2, 2, 1])
         self.assertEqual(answers(drawn((8, 4), place, SURFACE), None, "suq.height.b32 %d0, [%t]", [[0]], kind="i"), [4])
 

@@ -90,7 +90,8 @@ void translate_wgmma(Translator *translator) {
                       a->kind == OPERAND_VECTOR,
                       {operand_or_absent(source, "trans_a")->value, operand_or_absent(source, "trans_b")->value}};
     plan.product.selector = (uint8_t)operand_or_absent(source, "selector")->value;
-    plan.product.is_negated = operand_or_absent(source, "scale_a")->value != operand_or_absent(source, "scale_b")->value;
+    plan.product.is_negated =
+        operand_or_absent(source, "scale_a")->value != operand_or_absent(source, "scale_b")->value;
     uint32_t a_count = plan.has_a_in_registers ? a->count : 0;
     Node node = warp_node(translator, &plan, sizeof plan, d->count, WGMMA_ACCUMULATORS + d->count + a_count);
     Value *sources = node.sources + WARP_OPERANDS, *c = sources + WGMMA_ACCUMULATORS;

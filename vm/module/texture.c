@@ -64,7 +64,8 @@ static Operand read_padded(Checker *checker, const Node *node, Type type, uint32
         return vector_read(checker, node, (Want){type, 0}, suits ? length : count + (count == 3));
     }
     Operand only = operand_read_scalar(checker, node, (Want){type, 0});
-    return only.kind == OPERAND_ABSENT ? FAULTY : operand_vector(type, arena_copy(checker->arena, &only, sizeof only), 1);
+    return only.kind == OPERAND_ABSENT ? FAULTY
+                                       : operand_vector(type, arena_copy(checker->arena, &only, sizeof only), 1);
 }
 
 static Operand read_coordinates(Checker *checker, const Node *node) {

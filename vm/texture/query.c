@@ -46,7 +46,8 @@ const Insn *op_texture_query(Cursor *cursor, const Insn *insn) {
 
 static bool test_lane(Issue issue) {
     Descriptor descriptor;
-    issue_write(issue, 0, handle_peek(issue, TEXTURE_HANDLE, &descriptor) && descriptor.tag == texture_op(issue.insn)->tag);
+    issue_write(issue, 0,
+                handle_peek(issue, TEXTURE_HANDLE, &descriptor) && descriptor.tag == texture_op(issue.insn)->tag);
     return true;
 }
 

@@ -3,7 +3,14 @@
 
 #include "runtime/cuda/context/context.h"
 
-typedef enum KnownKind { KNOWN_ARRAY, KNOWN_MIPMAP, KNOWN_TEXTURE, KNOWN_SURFACE, KNOWN_TEXREF, KNOWN_SURFREF } KnownKind;
+typedef enum KnownKind {
+    KNOWN_ARRAY,
+    KNOWN_MIPMAP,
+    KNOWN_TEXTURE,
+    KNOWN_SURFACE,
+    KNOWN_TEXREF,
+    KNOWN_SURFREF
+} KnownKind;
 
 /* The first member of each of them. */
 typedef struct Known {

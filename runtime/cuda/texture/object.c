@@ -24,7 +24,8 @@ static CUresult create(const TextureObject *wanted, uint64_t *handle) {
     *made = *wanted;
     made->known.resource.destroy = destroy_object;
     const char *name = wanted->known.kind == KNOWN_TEXTURE ? "texture object" : "surface object";
-    CUresult result = result_take(ptxvm_memory_alloc(context->device->vm, sizeof descriptor, name, &made->known.number));
+    CUresult result =
+        result_take(ptxvm_memory_alloc(context->device->vm, sizeof descriptor, name, &made->known.number));
     if (result != CUDA_SUCCESS) {
         free(made);
         return result;

@@ -5,8 +5,8 @@
 #include "runtime/cuda/texture/array.h"
 
 enum { TEXTURE_ALIGNMENT = 512, PITCH_ALIGNMENT = 32, MOST_BUFFER_TEXELS = 1 << 28 };
-#define SAMPLER_FLAGS                                                                                                  \
-    (unsigned)(CU_TRSF_READ_AS_INTEGER | CU_TRSF_NORMALIZED_COORDINATES | CU_TRSF_SRGB |                               \
+#define SAMPLER_FLAGS                                                                    \
+    (unsigned)(CU_TRSF_READ_AS_INTEGER | CU_TRSF_NORMALIZED_COORDINATES | CU_TRSF_SRGB | \
                CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION | CU_TRSF_SEAMLESS_CUBEMAP)
 
 /* An object or a reference. Its number is the descriptor's address. */

@@ -18,10 +18,11 @@ static CUresult create(Context *context, KnownKind kind, uint64_t address, CUtex
     TextureObject *made = malloc(sizeof *made);
     if (!made)
         return CUDA_ERROR_OUT_OF_MEMORY;
-    *made = (TextureObject){{{.destroy = destroy_reference}, kind, address ? address : (uintptr_t)made},
-                            .sampler.addressMode = {CU_TR_ADDRESS_MODE_CLAMP, CU_TR_ADDRESS_MODE_CLAMP, CU_TR_ADDRESS_MODE_CLAMP},
-                            .format = CU_AD_FORMAT_FLOAT,
-                            .channels = 1};
+    *made = (TextureObject){
+        {{.destroy = destroy_reference}, kind, address ? address : (uintptr_t)made},
+        .sampler.addressMode = {CU_TR_ADDRESS_MODE_CLAMP, CU_TR_ADDRESS_MODE_CLAMP, CU_TR_ADDRESS_MODE_CLAMP},
+        .format = CU_AD_FORMAT_FLOAT,
+        .channels = 1};
     CUDA_TRY(known_adopt(context, &made->known));
     *handle = (CUtexref)(uintptr_t)made->known.number;
     return CUDA_SUCCESS;
@@ -100,15 +101,17 @@ static CUresult bind(KnownKind kind, CUtexref handle, CUDA_RESOURCE_DESC resourc
     reference->resource = resource;
     reference->is_bound = true;
     const Array *array = resource.resType == CU_RESOURCE_TYPE_ARRAY ? resource.res.array.hArray
-                         : resource.resType == CU_RESOURCE_TYPE_MIPMAPPED_ARRAY ? resource.res.mipmap.hMipmappedArray->levels
-                                                                                : NULL;
+                         : resource.resType == CU_RESOURCE_TYPE_MIPMAPPED_ARRAY
+                             ? resource.res.mipmap.hMipmappedArray->levels
+                             : NULL;
     reference->format = array ? array->shape.Format : resource.res.linear.format;
     reference->channels = array ? array->shape.NumChannels : resource.res.linear.numChannels;
     return publish(reference, descriptor);
 }
 
 CUresult cuTexRefSetArray(CUtexref texture, CUarray array, unsigned flags) {
-    return flags > 1 ? CUDA_ERROR_INVALID_VALUE : bind(KNOWN_TEXREF, texture, (CUDA_RESOURCE_DESC){.res.array = {array}});
+    return flags > 1 ? CUDA_ERROR_INVALID_VALUE
+                     : bind(KNOWN_TEXREF, texture, (CUDA_RESOURCE_DESC){.res.array = {array}});
 }
 
 CUresult cuSurfRefSetArray(CUsurfref surface, CUarray array, unsigned flags) {
@@ -131,16 +134,18 @@ CUresult cuTexRefSetAddress_v2(size_t *offset, CUtexref texture, CUdeviceptr add
         return publish(reference, (const char[PTXVM_TEXTURE_BYTES]){0});
     }
     return bind(KNOWN_TEXREF, texture,
-                (CUDA_RESOURCE_DESC){CU_RESOURCE_TYPE_LINEAR,
-                                     .res.linear = {address - skew, reference->format, reference->channels, size + skew}});
+                (CUDA_RESOURCE_DESC){CU_RESOURCE_TYPE_LINEAR, .res.linear = {address - skew, reference->format,
+                                                                             reference->channels, size + skew}});
 }
 
-CUresult cuTexRefSetAddress2D_v3(CUtexref texture, const CUDA_ARRAY_DESCRIPTOR *shape, CUdeviceptr address, size_t pitch) {
+CUresult cuTexRefSetAddress2D_v3(CUtexref texture, const CUDA_ARRAY_DESCRIPTOR *shape, CUdeviceptr address,
+                                 size_t pitch) {
     if (!shape)
         return CUDA_ERROR_INVALID_VALUE;
-    return bind(KNOWN_TEXREF, texture,
-                (CUDA_RESOURCE_DESC){CU_RESOURCE_TYPE_PITCH2D, .res.pitch2D = {address, shape->Format, shape->NumChannels,
-                                                                               shape->Width, shape->Height, pitch}});
+    return bind(
+        KNOWN_TEXREF, texture,
+        (CUDA_RESOURCE_DESC){CU_RESOURCE_TYPE_PITCH2D, .res.pitch2D = {address, shape->Format, shape->NumChannels,
+                                                                       shape->Width, shape->Height, pitch}});
 }
 
 /* Copies the handle or the address, which every kind of resource begins with. Pitched memory counts as linear. */

@@ -29,7 +29,8 @@ static CUresult get(CUtexref texture, size_t offset, void *value, size_t size) {
 }
 
 CUresult cuTexRefSetAddressMode(CUtexref texture, int axis, CUaddress_mode mode) {
-    return set(texture, (size_t)axis * sizeof mode, &mode, sizeof mode, axis >= 0 && axis < 3 && mode <= CU_TR_ADDRESS_MODE_BORDER);
+    return set(texture, (size_t)axis * sizeof mode, &mode, sizeof mode,
+               axis >= 0 && axis < 3 && mode <= CU_TR_ADDRESS_MODE_BORDER);
 }
 
 CUresult cuTexRefGetAddressMode(CUaddress_mode *mode, CUtexref texture, int axis) {

@@ -8,7 +8,8 @@ static CUresult set_format(Format *format, ptxvm_texel texel, uint32_t channel_s
 }
 
 static CUresult decode_normalized(uint32_t index, unsigned channels, Format *format) {
-    static const ptxvm_texel TEXELS[] = {PTXVM_TEXEL_UNORM8, PTXVM_TEXEL_UNORM16, PTXVM_TEXEL_SNORM8, PTXVM_TEXEL_SNORM16};
+    static const ptxvm_texel TEXELS[] = {PTXVM_TEXEL_UNORM8, PTXVM_TEXEL_UNORM16, PTXVM_TEXEL_SNORM8,
+                                         PTXVM_TEXEL_SNORM16};
     if (channels != 1U << index % 3)
         return CUDA_ERROR_INVALID_VALUE;
     return set_format(format, TEXELS[index / 3], 1 + index / 3 % 2, channels);
@@ -32,7 +33,8 @@ CUresult format_decode(CUarray_format code, unsigned channels, Format *format) {
         return decode_normalized(code - CU_AD_FORMAT_UNORM_INT8X1, channels, format);
     if (code < CU_AD_FORMAT_BC1_UNORM || code > CU_AD_FORMAT_YUV444_16bit_SemiPlanar)
         return CUDA_ERROR_INVALID_VALUE;
-    return result_unsupported(code <= CU_AD_FORMAT_BC7_UNORM_SRGB ? "block-compressed textures" : "arrays of YUV video");
+    return result_unsupported(code <= CU_AD_FORMAT_BC7_UNORM_SRGB ? "block-compressed textures"
+                                                                  : "arrays of YUV video");
 }
 
 enum { MOST_LAYERS = 2048, MOST_WIDTH = 131072, MOST_HEIGHT = 65536, MOST_SIDE = 32768, MOST_SIDE_3D = 16384 };

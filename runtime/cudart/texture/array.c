@@ -7,7 +7,8 @@ static cudaError_t describe(const cudaChannelFormatDesc *channels, cudaExtent ex
     return channels_to_driver(channels, &shape->Format, &shape->NumChannels);
 }
 
-cudaError_t cudaMalloc3DArray(cudaArray_t *array, const cudaChannelFormatDesc *channels, cudaExtent extent, unsigned flags) {
+cudaError_t cudaMalloc3DArray(cudaArray_t *array, const cudaChannelFormatDesc *channels, cudaExtent extent,
+                              unsigned flags) {
     CUDA_ARRAY3D_DESCRIPTOR shape;
     CUDA_TRY(describe(channels, extent, flags, &shape));
     return cuArray3DCreate_v2(array, &shape);

@@ -40,7 +40,8 @@ static CUarray_format candidate(const cudaChannelFormatDesc *channels) {
     for (size_t i = 0; i < sizeof PLAIN / sizeof *PLAIN; i++)
         if (PLAIN[i].kind == channels->f && PLAIN[i].bits == channels->x)
             return PLAIN[i].format;
-    if (channels->f >= cudaChannelFormatKindUnsignedNormalized8X1 && channels->f <= cudaChannelFormatKindSignedNormalized16X4)
+    if (channels->f >= cudaChannelFormatKindUnsignedNormalized8X1 &&
+        channels->f <= cudaChannelFormatKindSignedNormalized16X4)
         return (CUarray_format)(channels->f + NORMALIZED_SHIFT);
     return channels->f == cudaChannelFormatKindUnsignedNormalized1010102 ? CU_AD_FORMAT_UNORM_INT_101010_2 : 0;
 }

@@ -41,32 +41,47 @@ static cudaError_t copy_rows(Transfer transfer, size_t width, size_t height) {
         return cudaSuccess;
     if (height > 1 && ((!to->is_array && to->pitch < width) || (!from->is_array && from->pitch < width)))
         return cudaErrorInvalidPitchValue;
-    CUDA_MEMCPY2D copy = {.srcXInBytes = from->x, .srcY = from->y, .srcHost = from->memory, .srcDevice = (uintptr_t)from->memory,
-                          .srcArray = from->array, .srcPitch = height > 1 ? from->pitch : width,
-                          .dstXInBytes = to->x, .dstY = to->y, .dstHost = (void *)to->memory, .dstDevice = (uintptr_t)to->memory,
-                          .dstArray = to->array, .dstPitch = height > 1 ? to->pitch : width, .WidthInBytes = width, .Height = height};
+    CUDA_MEMCPY2D copy = {.srcXInBytes = from->x,
+                          .srcY = from->y,
+                          .srcHost = from->memory,
+                          .srcDevice = (uintptr_t)from->memory,
+                          .srcArray = from->array,
+                          .srcPitch = height > 1 ? from->pitch : width,
+                          .dstXInBytes = to->x,
+                          .dstY = to->y,
+                          .dstHost = (void *)to->memory,
+                          .dstDevice = (uintptr_t)to->memory,
+                          .dstArray = to->array,
+                          .dstPitch = height > 1 ? to->pitch : width,
+                          .WidthInBytes = width,
+                          .Height = height};
     CUDA_TRY(type_of(from, transfer.kind, cudaMemcpyHostToDevice, &copy.srcMemoryType));
     CUDA_TRY(type_of(to, transfer.kind, cudaMemcpyDeviceToHost, &copy.dstMemoryType));
     return transfer.stream ? cuMemcpy2DAsync_v2(&copy, *transfer.stream) : cuMemcpy2DUnaligned_v2(&copy);
 }
 
-cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y, const void *from, size_t pitch, size_t width, size_t height, cudaMemcpyKind kind) {
+cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y, const void *from, size_t pitch, size_t width,
+                                size_t height, cudaMemcpyKind kind) {
     return copy_rows((Transfer){in_array(to, x, y), in_memory(from, pitch), kind}, width, height);
 }
 
-cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t to, size_t x, size_t y, const void *from, size_t pitch, size_t width, size_t height, cudaMemcpyKind kind, cudaStream_t stream) {
+cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t to, size_t x, size_t y, const void *from, size_t pitch, size_t width,
+                                     size_t height, cudaMemcpyKind kind, cudaStream_t stream) {
     return copy_rows((Transfer){in_array(to, x, y), in_memory(from, pitch), kind, &stream}, width, height);
 }
 
-cudaError_t cudaMemcpy2DFromArray(void *to, size_t pitch, cudaArray_t from, size_t x, size_t y, size_t width, size_t height, cudaMemcpyKind kind) {
+cudaError_t cudaMemcpy2DFromArray(void *to, size_t pitch, cudaArray_t from, size_t x, size_t y, size_t width,
+                                  size_t height, cudaMemcpyKind kind) {
     return copy_rows((Transfer){in_memory(to, pitch), in_array(from, x, y), kind}, width, height);
 }
 
-cudaError_t cudaMemcpy2DFromArrayAsync(void *to, size_t pitch, cudaArray_t from, size_t x, size_t y, size_t width, size_t height, cudaMemcpyKind kind, cudaStream_t stream) {
+cudaError_t cudaMemcpy2DFromArrayAsync(void *to, size_t pitch, cudaArray_t from, size_t x, size_t y, size_t width,
+                                       size_t height, cudaMemcpyKind kind, cudaStream_t stream) {
     return copy_rows((Transfer){in_memory(to, pitch), in_array(from, x, y), kind, &stream}, width, height);
 }
 
-cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t to, size_t to_x, size_t to_y, cudaArray_t from, size_t from_x, size_t from_y, size_t width, size_t height, cudaMemcpyKind kind) {
+cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t to, size_t to_x, size_t to_y, cudaArray_t from, size_t from_x,
+                                     size_t from_y, size_t width, size_t height, cudaMemcpyKind kind) {
     return copy_rows((Transfer){in_array(to, to_x, to_y), in_array(from, from_x, from_y), kind}, width, height);
 }
 
@@ -116,7 +131,8 @@ cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void *fr
     return copy_run((Transfer){in_array(to, x, y), in_memory(from, 0), kind}, size);
 }
 
-cudaError_t cudaMemcpyToArrayAsync(cudaArray_t to, size_t x, size_t y, const void *from, size_t size, cudaMemcpyKind kind, cudaStream_t stream) {
+cudaError_t cudaMemcpyToArrayAsync(cudaArray_t to, size_t x, size_t y, const void *from, size_t size,
+                                   cudaMemcpyKind kind, cudaStream_t stream) {
     return copy_run((Transfer){in_array(to, x, y), in_memory(from, 0), kind, &stream}, size);
 }
 
@@ -124,10 +140,12 @@ cudaError_t cudaMemcpyFromArray(void *to, cudaArray_t from, size_t x, size_t y, 
     return copy_run((Transfer){in_memory(to, 0), in_array(from, x, y), kind}, size);
 }
 
-cudaError_t cudaMemcpyFromArrayAsync(void *to, cudaArray_t from, size_t x, size_t y, size_t size, cudaMemcpyKind kind, cudaStream_t stream) {
+cudaError_t cudaMemcpyFromArrayAsync(void *to, cudaArray_t from, size_t x, size_t y, size_t size, cudaMemcpyKind kind,
+                                     cudaStream_t stream) {
     return copy_run((Transfer){in_memory(to, 0), in_array(from, x, y), kind, &stream}, size);
 }
 
-cudaError_t cudaMemcpyArrayToArray(cudaArray_t to, size_t to_x, size_t to_y, cudaArray_t from, size_t from_x, size_t from_y, size_t size, cudaMemcpyKind kind) {
+cudaError_t cudaMemcpyArrayToArray(cudaArray_t to, size_t to_x, size_t to_y, cudaArray_t from, size_t from_x,
+                                   size_t from_y, size_t size, cudaMemcpyKind kind) {
     return copy_run((Transfer){in_array(to, to_x, to_y), in_array(from, from_x, from_y), kind}, size);
 }

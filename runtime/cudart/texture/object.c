@@ -49,24 +49,25 @@ static bool is_integer(cudaChannelFormatDesc channels) {
     return channels.f == cudaChannelFormatKindSigned || channels.f == cudaChannelFormatKindUnsigned;
 }
 
-static cudaError_t sampler_to_driver(const cudaTextureDesc *from, cudaChannelFormatDesc channels, CUDA_TEXTURE_DESC *to) {
+static cudaError_t sampler_to_driver(const cudaTextureDesc *from, cudaChannelFormatDesc channels,
+                                     CUDA_TEXTURE_DESC *to) {
     bool reads_integers = is_integer(channels) && from->readMode == cudaReadModeElementType;
     if (reads_integers && from->filterMode == CU_TR_FILTER_MODE_LINEAR)
         return cudaErrorInvalidFilterSetting;
     if (from->readMode == cudaReadModeNormalizedFloat && channels.f <= cudaChannelFormatKindFloat &&
         (!is_integer(channels) || channels.x > 16))
         return cudaErrorInvalidNormSetting;
-    *to = (CUDA_TEXTURE_DESC){.filterMode = from->filterMode,
-                              .flags = (reads_integers ? CU_TRSF_READ_AS_INTEGER : 0) |
-                                       (from->normalizedCoords ? CU_TRSF_NORMALIZED_COORDINATES : 0) |
-                                       (from->sRGB ? CU_TRSF_SRGB : 0) |
-                                       (from->disableTrilinearOptimization ? CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION : 0) |
-                                       (from->seamlessCubemap ? CU_TRSF_SEAMLESS_CUBEMAP : 0),
-                              .maxAnisotropy = from->maxAnisotropy,
-                              .mipmapFilterMode = from->mipmapFilterMode,
-                              .mipmapLevelBias = from->mipmapLevelBias,
-                              .minMipmapLevelClamp = from->minMipmapLevelClamp,
-                              .maxMipmapLevelClamp = from->maxMipmapLevelClamp};
+    *to = (CUDA_TEXTURE_DESC){
+        .filterMode = from->filterMode,
+        .flags = (reads_integers ? CU_TRSF_READ_AS_INTEGER : 0) |
+                 (from->normalizedCoords ? CU_TRSF_NORMALIZED_COORDINATES : 0) | (from->sRGB ? CU_TRSF_SRGB : 0) |
+                 (from->disableTrilinearOptimization ? CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION : 0) |
+                 (from->seamlessCubemap ? CU_TRSF_SEAMLESS_CUBEMAP : 0),
+        .maxAnisotropy = from->maxAnisotropy,
+        .mipmapFilterMode = from->mipmapFilterMode,
+        .mipmapLevelBias = from->mipmapLevelBias,
+        .minMipmapLevelClamp = from->minMipmapLevelClamp,
+        .maxMipmapLevelClamp = from->maxMipmapLevelClamp};
     memcpy(to->addressMode, from->addressMode, sizeof to->addressMode);
     memcpy(to->borderColor, from->borderColor, sizeof to->borderColor);
     return cudaSuccess;
@@ -100,17 +101,18 @@ cudaError_t cudaGetTextureObjectTextureDesc(cudaTextureDesc *sampler, cudaTextur
     CUDA_TRY(cuTexObjectGetTextureDesc(&from, texture));
     CUDA_TRY(resource_channels(&resource, &channels));
     bool is_promoted = is_integer(channels) && channels.x <= 16 && !(from.flags & CU_TRSF_READ_AS_INTEGER);
-    *sampler = (cudaTextureDesc){.filterMode = from.filterMode,
-                                 .readMode = is_promoted ? cudaReadModeNormalizedFloat : cudaReadModeElementType,
-                                 .sRGB = (from.flags & CU_TRSF_SRGB) != 0,
-                                 .normalizedCoords = (from.flags & CU_TRSF_NORMALIZED_COORDINATES) != 0,
-                                 .maxAnisotropy = from.maxAnisotropy,
-                                 .mipmapFilterMode = from.mipmapFilterMode,
-                                 .mipmapLevelBias = from.mipmapLevelBias,
-                                 .minMipmapLevelClamp = from.minMipmapLevelClamp,
-                                 .maxMipmapLevelClamp = from.maxMipmapLevelClamp,
-                                 .disableTrilinearOptimization = (from.flags & CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION) != 0,
-                                 .seamlessCubemap = (from.flags & CU_TRSF_SEAMLESS_CUBEMAP) != 0};
+    *sampler =
+        (cudaTextureDesc){.filterMode = from.filterMode,
+                          .readMode = is_promoted ? cudaReadModeNormalizedFloat : cudaReadModeElementType,
+                          .sRGB = (from.flags & CU_TRSF_SRGB) != 0,
+                          .normalizedCoords = (from.flags & CU_TRSF_NORMALIZED_COORDINATES) != 0,
+                          .maxAnisotropy = from.maxAnisotropy,
+                          .mipmapFilterMode = from.mipmapFilterMode,
+                          .mipmapLevelBias = from.mipmapLevelBias,
+                          .minMipmapLevelClamp = from.minMipmapLevelClamp,
+                          .maxMipmapLevelClamp = from.maxMipmapLevelClamp,
+                          .disableTrilinearOptimization = (from.flags & CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION) != 0,
+                          .seamlessCubemap = (from.flags & CU_TRSF_SEAMLESS_CUBEMAP) != 0};
     memcpy(sampler->addressMode, from.addressMode, sizeof from.addressMode);
     memcpy(sampler->borderColor, from.borderColor, sizeof from.borderColor);
     return cudaSuccess;
