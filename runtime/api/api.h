@@ -5,7 +5,7 @@
 #include "runtime/include/ptxvm_check.h"
 #include "runtime/include/ptxvm_image.h"
 #include "vm/exec/program.h"
-#include "vm/observe/wordmap.h"
+#include "vm/memory/wordmap.h"
 #include "vm/sched/pool.h"
 
 #include <limits.h>

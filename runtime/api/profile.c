@@ -155,6 +155,8 @@ ptxvm_error *ptxvm_device_profile(ptxvm_device *device, char **json) {
         put_account(append_object(kernels), accounts[i]);
     profiler_unlock(profiler);
     put_timeline(profile, spells, spell_count);
+    if (device->observers->chronicle.is_cut)
+        put_member(profile, "timeline_is_cut", json_object_new_boolean(true));
     free(spells);
     *json = json_finish(profile);
     return *json ? NULL : error_out_of_host_memory();

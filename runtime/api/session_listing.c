@@ -282,12 +282,3 @@ const ptxvm_listing *const *ptxvm_session_listings(const ptxvm_session *session)
 const ptxvm_symbol *const *ptxvm_session_symbols(const ptxvm_session *session) {
     return session->symbols;
 }
-
-const char *ptxvm_session_text(const ptxvm_session *session, const char **name, size_t *size) {
-    const Source *source = &session->module->checked->source;
-    if (name)
-        *name = source->name;
-    if (size)
-        *size = source->size;
-    return source->text;
-}

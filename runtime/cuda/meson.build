@@ -37,7 +37,7 @@ foreach drop_in : [
     kwargs: library[1],
     c_args: ['-include', own_names.full_path()] + (is_driver ? [] : ['-DCUDART_MAJOR=' + drop_in[1]]),
     include_directories: root_include, implicit_include_directories: false,
-    link_with: is_driver ? [] : drop_ins[0], dependencies: [ptxvm_dep, threads, libm],
+    link_with: is_driver ? [] : drop_ins[0], dependencies: [ptxvm_dep, glib, threads, libm],
     link_args: ['-Wl,-Bsymbolic-functions,-z,nodelete'] + (is_driver ? [] : ['-Wl,--default-symver']),
     install: true, install_dir: drop_in_install_dir, install_rpath: '$ORIGIN:$ORIGIN/..')
 endforeach

@@ -24,6 +24,6 @@ bool output_shared_path(const char *name, char path[PATH_MAX]) {
 
 void output_note_loss(void) {
     char path[PATH_MAX];
-    if (output_shared_path("whole", path))
+    if (output_shared_path(WHOLE_FILE, path))
         unlink(path);
 }

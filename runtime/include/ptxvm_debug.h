@@ -127,8 +127,6 @@ struct ptxvm_listing {
 PTXVM_API const ptxvm_listing *const *ptxvm_session_listings(const ptxvm_session *session);
 /* Those of module scope that have an address in this launch, and those of the listings. */
 PTXVM_API const ptxvm_symbol *const *ptxvm_session_symbols(const ptxvm_session *session);
-/* The module's text, and the name that it was loaded under. */
-PTXVM_API const char *ptxvm_session_text(const ptxvm_session *session, const char **name, size_t *size);
 
 /* ---- Running ---- */
 

@@ -1,7 +1,7 @@
 /* ptxvm_profile.h: what each instruction has done, and when each launch and copy would run on a GPU.
  *
  * The option "profile" (0, 1) turns the counting on. It implies a seed, 0 by default. Devices that were made beside one
- * another have one profile.
+ * another have one profile. A session's steps count once, but all over again after an input that changes their course.
  */
 #ifndef PTXVM_PROFILE_H
 #define PTXVM_PROFILE_H

@@ -6,8 +6,8 @@
 #include "tools/fuzz/cuda/print.h"
 #include "tools/fuzz/cuda/reference.h"
 #include "tools/fuzz/cuda/shrink.h"
-#include "tools/fuzz/kit/page.h"
 #include "tools/fuzz/kit/words.h"
+#include "tools/support/draft.h"
 
 HARNESS_SUITE(kernels);
 
@@ -21,9 +21,9 @@ static Recipe recipe_of_all(void) {
 }
 
 static const char *kernel_text(const Kernel *kernel) {
-    Page page;
-    kernel_print(&test_task, page_open(&page), kernel, "test");
-    return page_close(&test_task, &page);
+    Draft draft;
+    kernel_print(&test_task, draft_open(&draft), kernel, "test");
+    return draft_close(&test_task, &draft);
 }
 
 static void expect_host_agrees(const Kernel **kernels, size_t count) {

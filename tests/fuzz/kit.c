@@ -1,7 +1,7 @@
 /* The helpers that generators share. */
 #include "tests/cli/harness.h"
 #include "tools/fuzz/kit/host.h"
-#include "tools/fuzz/kit/process.h"
+#include "tools/support/process.h"
 
 HARNESS_SUITE(kit);
 

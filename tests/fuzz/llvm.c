@@ -1,7 +1,7 @@
 /* The generator of LLVM IR: its evaluator against the Language Reference, and whole campaigns where there is an llc. */
 #include "tests/cli/harness.h"
-#include "tools/fuzz/kit/process.h"
 #include "tools/fuzz/llvm/op.h"
+#include "tools/support/process.h"
 
 HARNESS_SUITE(llvm);
 

@@ -67,7 +67,7 @@ static void slot_fill(void *slot, Class class, const uint64_t values[GROUP_LANES
         return;
     }
     ((Slot *)slot)->shape = SHAPE_ANY;
-    void *lanes = slot_row(slot, class, warp_row_offset(0));
+    void *lanes = slot_row(slot, class, ROW_BYTES);
     for (unsigned i = 0; i < GROUP_LANES; i++)
         if (class == CLASS_64)
             ((uint64_t *)lanes)[i] = values[i];
@@ -78,7 +78,7 @@ static void slot_fill(void *slot, Class class, const uint64_t values[GROUP_LANES
 static uint64_t slot_read(const void *slot, Class class, unsigned lane) {
     if (class == CLASS_PRED)
         return ((const uint32_t *)slot)[lane / WARP_SIZE] >> lane % WARP_SIZE & 1;
-    const void *lanes = slot_row(slot, class, warp_row_offset(0));
+    const void *lanes = slot_row(slot, class, ROW_BYTES);
     return class == CLASS_64 ? ((const uint64_t *)lanes)[lane] : ((const uint32_t *)lanes)[lane];
 }
 

@@ -1,14 +1,14 @@
 /* `ptxvm reduce`. */
 #include "tests/cli/harness.h"
-#include "tools/fuzz/kit/page.h"
+#include "tools/support/draft.h"
 #include "tools/support/text.h"
 
 HARNESS_SUITE(reduce);
 
 /* A kernel in a compiler's layout. One chain of values runs through all of it, with a `brev` halfway. */
 static void chain_write(const char *path, unsigned length) {
-    Page page;
-    FILE *stream = page_open(&page);
+    Draft draft;
+    FILE *stream = draft_open(&draft);
     fprintf(stream,
             "// A chain\n" PTX_HEADER "\n.func unused()\n{\n\tret;\n}\n\n.visible .entry k(\n\t.param .u64 out,\n"
             "\t.param .u32 n\n)\n{\n\t.reg .pred %%p<2>;\n\t.reg .b32 %%r<%u>;\n\t.reg .b64 %%rd<2>;\n\n"
@@ -20,7 +20,7 @@ static void chain_write(const char *path, unsigned length) {
         fprintf(stream, i == length / 2 ? "\tbrev.b32 %%r%u, %%r%u;\n" : "\tadd.s32 %%r%u, %%r%u, 0;\n", i + 1, i);
     }
     fprintf(stream, "\tld.param.u64 %%rd1, [out];\n\tst.global.u32 [%%rd1], %%r%u;\n\tret;\n}\n", length);
-    write_text(path, page_close(&test_task, &page));
+    write_text(path, draft_close(&test_task, &draft));
 }
 
 Test(reduce, two_thousand_lines_come_down_to_the_marked_one) {

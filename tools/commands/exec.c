@@ -10,14 +10,14 @@
 
 #include "ptxvm_image.h"
 #include "tools/commands/command.h"
-#include "tools/fuzz/kit/folder.h"
-#include "tools/fuzz/kit/process.h"
 #include "tools/launch/device.h"
 #include "tools/launch/environment.h"
 #include "tools/launch/program.h"
 #include "tools/launch/source.h"
 #include "tools/profile/program.h"
 #include "tools/support/child.h"
+#include "tools/support/folder.h"
+#include "tools/support/process.h"
 #include "tools/support/text.h"
 #include "tools/values/value.h"
 
@@ -104,18 +104,12 @@ static bool devices_export(Task *task, const char *text) {
 
 /* What a fault's message offers as the way into the debugger. */
 static const char *debug_command_spell(Task *task, const CommandLine *line) {
-    static const char *const kept[] = {"seed", "model", "max-steps", "lenient", "multiprocessors", "memory"};
-    const char *command = "ptxvm debug";
-    for (const Word *word = line->options; word < line->options + line->option_count; word++)
-        for (size_t i = 0; i < COUNT_OF(kept); i++)
-            if (text_equals(word->option->name, kept[i]))
-                command = task_format(task, "%s --%s%s%s", command, kept[i], word->option->value ? " " : "",
-                                      word->option->value ? shell_quote(task, word->text) : "");
     const char *own = "";
     for (const Word *word = line->options; word < line->options + line->option_count; word++)
         if (text_equals(word->option->name, "replace") || text_equals(word->option->name, "devices"))
             own = task_format(task, "%sptxvm exec --%s %s -- ", own, word->option->name, shell_quote(task, word->text));
-    return task_format(task, "%s -- %s%s", command, own, words_quote(task, line->program));
+    return task_format(task, "ptxvm debug%s -- %s%s", options_spell(task, line, &device_options), own,
+                       words_quote(task, line->program));
 }
 
 static bool options_export(Task *task, const CommandLine *line) {

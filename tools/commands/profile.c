@@ -2,10 +2,10 @@
 #include "tools/profile/profile.h"
 
 #include "tools/commands/command.h"
-#include "tools/fuzz/kit/page.h"
 #include "tools/launch/device.h"
 #include "tools/launch/findings.h"
 #include "tools/report/json.h"
+#include "tools/support/draft.h"
 #include "tools/trace/page.h"
 
 static const OptionGroup profile_options = {
@@ -78,18 +78,18 @@ static Status profiling_print_text(Task *task, const CommandLine *line, Profilin
 }
 
 static Status profiling_print_json(Task *task, const CommandLine *line, Profiling *profiling) {
-    Page printed;
-    profiling->monitor = monitor_create(page_open(&printed));
+    Draft printed;
+    profiling->monitor = monitor_create(draft_open(&printed));
     Status status = profiling_perform(task, line, profiling);
     json_object *report = profiling->profile ? profiling->profile : json_object_new_object();
-    json_add_text(report, "status", status == STATUS_MISMATCH ? "finding" : json_status_name(status));
+    json_add_text(report, "status", json_status_name(status, false));
     if (!profiling->profile)
         json_add_text(report, "error", task->problem);
     else
         findings_add_json(report, &profiling->launch);
     if (profiling->fault)
         json_object_object_add(report, "fault", json_of_fault(profiling->fault));
-    json_add_text(report, "stdout", page_close(task, &printed));
+    json_add_text(report, "stdout", draft_close(task, &printed));
     return json_print(task, stdout, report) ? status : task->status;
 }
 

@@ -4,11 +4,11 @@
 #include <sys/stat.h>
 
 #include "tools/commands/command.h"
-#include "tools/fuzz/kit/folder.h"
-#include "tools/fuzz/kit/process.h"
 #include "tools/launch/source.h"
 #include "tools/reduce/reducer.h"
 #include "tools/support/child.h"
+#include "tools/support/folder.h"
+#include "tools/support/process.h"
 #include "tools/support/terminal.h"
 #include "tools/support/text.h"
 #include "tools/values/value.h"

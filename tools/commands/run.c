@@ -123,8 +123,7 @@ static Status run_as_json(Task *task, const CommandLine *line, Run *run) {
 
     Status status = has_run ? run_conclude(task, line, run) : task->status;
     json_object *report = json_object_new_object();
-    json_add_text(report, "status",
-                  status == STATUS_MISMATCH && !run->outcome.mismatch_count ? "finding" : json_status_name(status));
+    json_add_text(report, "status", json_status_name(status, run->outcome.mismatch_count));
     if (has_run)
         report_add_results(report, run);
     else

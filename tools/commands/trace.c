@@ -37,6 +37,7 @@ typedef struct Tracing {
     Monitor monitor;
     Launch launch;
     Trace trace;
+    size_t finding_count;
 } Tracing;
 
 static bool number_read(Task *task, const CommandLine *line, const char *option, uint64_t least, uint64_t most,
@@ -63,11 +64,14 @@ static bool request_read(Task *task, const CommandLine *line, Request *request) 
 static bool tracing_perform(Task *task, const CommandLine *line, Tracing *tracing) {
     const Request *request = &tracing->request;
     Trace *trace = &tracing->trace;
-    return request_read(task, line, &tracing->request) &&
-           launch_prepare_for(task, line, USE_TRACE, monitor_output, &tracing->monitor, &tracing->launch) &&
-           trace_open(task, &tracing->launch, request->block, request->warp, trace) &&
-           rows_open(task, &trace->rows, request->rows, request->passes) &&
-           trace_record(task, trace, &tracing->monitor) && (!request->page || page_write(task, request->page, trace));
+    bool has_run = request_read(task, line, &tracing->request) &&
+                   launch_prepare_for(task, line, USE_TRACE, monitor_output, &tracing->monitor, &tracing->launch) &&
+                   trace_open(task, &tracing->launch, request->block, request->warp, trace) &&
+                   rows_open(task, &trace->rows, request->rows, request->passes) &&
+                   trace_record(task, trace, &tracing->monitor) &&
+                   (!request->page || page_write(task, request->page, trace));
+    tracing->finding_count = has_run ? findings_settle(&tracing->launch, trace->fault) : 0;
+    return has_run;
 }
 
 static void tracing_print_text(Task *task, const CommandLine *line, Tracing *tracing) {
@@ -105,7 +109,11 @@ static void tracing_print_json(Task *task, const CommandLine *line, Tracing *tra
         json_add_text(report, "error", task->problem);
     } else if (tracing->trace.fault) {
         task_record(task, STATUS_FAULT, "%s", tracing->trace.fault->message);
+    } else if (tracing->finding_count) {
+        json_add_text(report, "status", json_status_name(STATUS_MISMATCH, false));
     }
+    if (has_run)
+        findings_add_json(report, &tracing->launch);
     json_object_object_add(report, "stdout", json_of_text(printed, printed_size));
     free(printed);
     json_print(task, stdout, report);
@@ -117,12 +125,11 @@ static int trace_main(Task *task, const CommandLine *line) {
         tracing_print_json(task, line, &tracing);
     else
         tracing_print_text(task, line, &tracing);
-    bool has_findings = tracing.trace.session && ptxvm_device_finding_count(tracing.launch.device);
-    if (has_findings)
+    if (tracing.finding_count)
         findings_sum_up(task, line, &tracing.launch);
     trace_close(&tracing.trace);
     launch_close(&tracing.launch);
-    return task->status == STATUS_OK && has_findings ? STATUS_MISMATCH : task->status;
+    return task->status == STATUS_OK && tracing.finding_count ? STATUS_MISMATCH : task->status;
 }
 
 const Command trace_command = {

@@ -70,7 +70,7 @@ static json_object *json_of_side(const Side *side, const Parting *parting, int i
 
 json_object *account_create(Task *task, Status status, const Side *sides, int side_count, const Parting *parting) {
     json_object *report = json_object_new_object();
-    json_add_text(report, "status", json_status_name(status));
+    json_add_text(report, "status", json_status_name(status, parting_exists(parting)));
     if (task->problem) {
         json_add_text(report, "error", task->problem);
         return report;

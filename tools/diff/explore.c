@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "tools/diff/account.h"
+#include "tools/launch/device.h"
 #include "tools/launch/findings.h"
 #include "tools/report/json.h"
 #include "tools/support/text.h"
@@ -35,9 +36,8 @@ static bool exploration_plan(Task *task, const CommandLine *line, Exploration *e
     if (!outcome_read_tolerance(task, line, &exploration->tolerance) ||
         !launch_prepare(task, line, NULL, NULL, &exploration->origin))
         return false;
-    const char *seed = command_line_get(&exploration->origin.line, "seed");
-    seed = seed ? seed : getenv("PTXVM_SEED");
-    return !seed || !*seed || count_parse(task, seed, UINT64_MAX, &exploration->first_seed);
+    const char *seed = device_seed(&exploration->origin.line);
+    return !seed || count_parse(task, seed, UINT64_MAX, &exploration->first_seed);
 }
 
 static Status exploration_try(Task *task, Exploration *exploration, Side *side) {

@@ -1,7 +1,5 @@
 #include "tools/diff/parting.h"
 
-#include <math.h>
-
 #include "tools/support/text.h"
 
 static const Buffer *buffer_twin(const Buffers *buffers, const Buffer *buffer) {
@@ -16,10 +14,9 @@ static Array element_of(const Array *array, size_t index) {
 }
 
 static bool elements_agree(const Array *a, const Array *b, size_t index, Tolerance tolerance) {
-    if (array_get(a, index) == array_get(b, index))
-        return true;
-    if (tolerance.absolute == 0 && tolerance.relative == 0)
-        return isnan(array_number(a, index)) && isnan(array_number(b, index));
+    bool are_same = array_elements_are_same(a, b, index);
+    if (are_same || (tolerance.absolute == 0 && tolerance.relative == 0))
+        return are_same;
     Array want = element_of(a, index), got = element_of(b, index);
     return array_compare(&got, &want, tolerance).count == 0;
 }

@@ -1,16 +1,18 @@
 #include "tools/diff/side.h"
 
 #include "ptxvm_debug.h"
-#include "tools/fuzz/kit/page.h"
+#include "tools/launch/device.h"
 #include "tools/launch/findings.h"
 #include "tools/launch/monitor.h"
+#include "tools/support/draft.h"
+#include "tools/support/shape.h"
 #include "tools/support/terminal.h"
 #include "tools/support/text.h"
 
-/* The monitor and the page do not outlast this call, and nothing else runs on the device. */
+/* The monitor and the draft do not outlast this call, and nothing else runs on the device. */
 static bool side_perform(Task *task, const CommandLine *line, const Launch *first, const char *seed, Side *side) {
-    Page page;
-    Monitor monitor = monitor_create(page_open(&page));
+    Draft draft;
+    Monitor monitor = monitor_create(draft_open(&draft));
     bool is_ready = first ? launch_prepare_again(task, first, seed, monitor_output, &monitor, &side->launch)
                           : launch_prepare_source(task, line, &side->source, monitor_output, &monitor, &side->launch);
     ptxvm_error *error = is_ready ? monitor_run(&monitor, side->launch.request) : NULL;
@@ -18,7 +20,7 @@ static bool side_perform(Task *task, const CommandLine *line, const Launch *firs
     side->fault = has_run ? error : NULL;
     has_run = has_run && buffers_fetch(task, &side->launch.buffers);
     side->finding_count = has_run ? findings_settle(&side->launch, side->fault) : 0;
-    side->printed = page_close(task, &page);
+    side->printed = draft_close(task, &draft);
     return has_run;
 }
 
@@ -68,18 +70,14 @@ static bool watch_step(void *context, const ptxvm_step *step) {
     return false;
 }
 
-static ptxvm_dim3 place_of(uint64_t index, ptxvm_dim3 shape) {
-    return (ptxvm_dim3){index % shape.x, index / shape.x % shape.y, index / shape.x / shape.y};
-}
-
 static Store store_of(Task *task, const Watch *watch, const ptxvm_launch *request) {
     const ptxvm_instruction *instruction = watch->instruction;
     if (!instruction)
         return (Store){0};
     return (Store){task_format(task, "%s", instruction->text),
                    instruction->line,
-                   place_of(watch->warp.block, request->grid),
-                   place_of(watch->warp.index * PTXVM_WARP_SIZE + watch->lane, request->block),
+                   shape_id(request->grid, watch->warp.block),
+                   shape_id(request->block, watch->warp.index * PTXVM_WARP_SIZE + watch->lane),
                    instruction->source_file ? task_format(task, "%s", instruction->source_file) : NULL,
                    instruction->source_line};
 }
@@ -107,7 +105,7 @@ static bool launch_watch(Task *task, const Launch *launch, const Buffer *buffer,
 }
 
 bool side_find_store(Task *task, const Side *side, const Buffer *buffer, size_t element, Store *store) {
-    const char *seed = command_line_get(&side->launch.line, "seed");
+    const char *seed = device_seed(&side->launch.line);
     Launch launch;
     bool is_found = launch_prepare_again(task, &side->launch, seed ? seed : "0", NULL, NULL, &launch) &&
                     launch_watch(task, &launch, buffer, element, store);

@@ -3,9 +3,9 @@
 #include <regex.h>
 #include <stdlib.h>
 
-#include "tools/fuzz/kit/folder.h"
-#include "tools/fuzz/kit/process.h"
 #include "tools/support/child.h"
+#include "tools/support/folder.h"
+#include "tools/support/process.h"
 #include "tools/support/terminal.h"
 #include "tools/support/text.h"
 

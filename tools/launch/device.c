@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "tools/support/file.h"
+#include "tools/support/process.h"
 #include "tools/support/text.h"
 
 const OptionGroup device_options = {
@@ -66,6 +67,21 @@ bool device_open_over(Task *task, const CommandLine *line, DeviceDefaults defaul
     is_valid = is_valid && task_check(task, ptxvm_device_create(options, device));
     ptxvm_options_destroy(options);
     return is_valid;
+}
+
+const char *options_spell(Task *task, const CommandLine *line, const OptionGroup *group) {
+    const char *words = "";
+    for (const Word *word = line->options; word < line->options + line->option_count; word++)
+        for (const Option *option = group->options; option->name; option++)
+            if (option == word->option && !text_equals(option->name, "check") && !text_equals(option->name, "report"))
+                words = task_format(task, "%s --%s%s%s", words, option->name, option->value ? " " : "",
+                                    option->value ? shell_quote(task, word->text) : "");
+    return words;
+}
+
+const char *device_seed(const CommandLine *line) {
+    const char *given = command_line_get(line, "seed"), *inherited = getenv("PTXVM_SEED");
+    return given ? given : inherited && *inherited ? inherited : NULL;
 }
 
 bool device_begin_report(Task *task, const CommandLine *line) {

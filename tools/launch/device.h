@@ -18,6 +18,10 @@ typedef struct DeviceDefaults {
 
 bool device_open_over(Task *task, const CommandLine *line, DeviceDefaults defaults, ptxvm_output_fn *output,
                       void *context, ptxvm_device **device);
+/* The words with which the debugger would get a line's options of one group, each after a space; but the checkers'. */
+const char *options_spell(Task *task, const CommandLine *line, const OptionGroup *group);
+/* The seed that an option or the variable gives, or NULL. */
+const char *device_seed(const CommandLine *line);
 /* Empties the file that --report names, if any. Devices only add to it. */
 bool device_begin_report(Task *task, const CommandLine *line);
 /* Checks the options, and puts them in the environment for the drop-in libraries of another program. */

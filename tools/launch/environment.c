@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "tools/fuzz/kit/folder.h"
 #include "tools/launch/device.h"
 #include "tools/support/child.h"
 #include "tools/support/file.h"
+#include "tools/support/folder.h"
 #include "tools/support/text.h"
 #include "tools/values/value.h"
 

@@ -2,13 +2,8 @@
  * docs/captures.md and docs/commands.md list those that a user may also set by hand. */
 #pragma once
 
+#include "runtime/cuda/exec_folder.h"
 #include "tools/support/options.h"
-
-/* What the drop-ins leave in the folder that all of a program's processes share. */
-#define LAUNCHES_FILE "launches"  /* a byte for each launch that --launch counts */
-#define FOUND_FILE "found"        /* a checker found something */
-#define PROFILE_PREFIX "profile-" /* then a process's number, a hyphen and its name */
-#define WHOLE_FILE "whole"        /* they remove it if they cannot write a file that was asked for */
 
 bool environment_set(Task *task, const char *variable, const char *value);
 /* Makes the folder that the program's processes share; the caller removes it. */

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "tools/fuzz/kit/process.h"
 #include "tools/launch/device.h"
 #include "tools/support/child.h"
+#include "tools/support/process.h"
 #include "tools/support/text.h"
 
 size_t findings_settle(const Launch *launch, bool has_faulted) {
@@ -13,33 +13,31 @@ size_t findings_settle(const Launch *launch, bool has_faulted) {
     return ptxvm_device_finding_count(launch->device);
 }
 
-static bool group_has(const OptionGroup *group, const Option *wanted) {
-    const Option *option = group->options;
-    while (option->name && option != wanted)
-        option++;
-    return option->name != NULL;
-}
-
 static const char *debug_command_spell(Task *task, const CommandLine *typed) {
-    const char *command = "ptxvm debug";
-    for (const Word *word = typed->options; word < typed->options + typed->option_count; word++) {
-        const Option *option = word->option;
-        if (text_equals(option->name, "report"))
-            command = task_format(task, "%s%s", command, command_line_get(typed, "check") ? "" : " --check all");
-        else if (group_has(&launch_options, option) || group_has(&device_options, option))
-            command = task_format(task, "%s --%s%s%s", command, option->name, option->value ? " " : "",
-                                  option->value ? shell_quote(task, word->text) : "");
-    }
+    const char *kinds = command_line_get(typed, "check");
+    const char *command =
+        task_format(task, "ptxvm debug --check %s%s%s", kinds ? kinds : "all",
+                    options_spell(task, typed, &launch_options), options_spell(task, typed, &device_options));
     for (const Word *word = typed->operands; word < typed->operands + typed->operand_count; word++)
         command = task_format(task, "%s %s", command, shell_quote(task, word->text));
     return typed->program ? task_format(task, "%s -- %s", command, words_quote(task, typed->program)) : command;
 }
 
+static void stop_count(void *count, const ptxvm_finding *finding) {
+    *(size_t *)count += finding->is_in_launch;
+}
+
 void findings_sum_up(Task *task, const CommandLine *typed, const Launch *launch) {
-    size_t count = ptxvm_device_finding_count(launch->device);
-    if (count)
+    size_t count = ptxvm_device_finding_count(launch->device), stops = 0;
+    ptxvm_device_visit_findings(launch->device, stop_count, &stops);
+    if (stops)
         fprintf(stderr, "ptxvm: %zu finding%s; 'continue' stops at %s in: %s\n", count, plural(count),
-                count == 1 ? "it" : "each", debug_command_spell(task, typed));
+                stops < count ? "all but leaks"
+                : count == 1  ? "it"
+                              : "each",
+                debug_command_spell(task, typed));
+    else if (count)
+        fprintf(stderr, "ptxvm: %zu finding%s\n", count, plural(count));
 }
 
 static void finding_append(void *list, const ptxvm_finding *finding) {

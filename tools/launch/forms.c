@@ -1,10 +1,10 @@
 #include "tools/launch/forms.h"
 
-#include "tools/fuzz/kit/folder.h"
 #include "tools/launch/program.h"
 #include "tools/launch/replay.h"
 #include "tools/launch/source.h"
 #include "tools/support/child.h"
+#include "tools/support/folder.h"
 
 static bool program_find(Task *task, LaunchUse use, const char *name, char **words, Launch *launch) {
     File capture;

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "tools/support/shape.h"
 #include "tools/support/terminal.h"
 
 static const double BAR_DELAY = 0.5, BAR_PERIOD = 0.1, REPORT_DELAY = 10;
@@ -120,16 +121,12 @@ static bool watch_observe(void *context, const ptxvm_step *step) {
     return is_interrupted || watch->observer(watch->context, step);
 }
 
-static ptxvm_dim3 id_within(ptxvm_dim3 size, uint64_t index) {
-    return (ptxvm_dim3){index % size.x, index / size.x % size.y, index / size.x / size.y};
-}
-
 static const ptxvm_error *interruption_create(Task *task, const ptxvm_launch *request, const ptxvm_session *session) {
     const ptxvm_step *step = ptxvm_session_next(session);
     uint32_t thread = step->warp.index * PTXVM_WARP_SIZE + __builtin_ctz(step->active);
     ptxvm_fault *fault = task_alloc(task, 1, sizeof *fault);
-    *fault = (ptxvm_fault){PTXVM_FAULT_INTERRUPTED, step->instruction->line, id_within(request->grid, step->warp.block),
-                           id_within(request->block, thread)};
+    *fault = (ptxvm_fault){PTXVM_FAULT_INTERRUPTED, step->instruction->line, shape_id(request->grid, step->warp.block),
+                           shape_id(request->block, thread)};
     const char *places = task_take(task, ptxvm_session_describe_block(session, step->warp.block));
     ptxvm_error *error = task_alloc(task, 1, sizeof *error);
     *error = (ptxvm_error){

@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-#include "tools/fuzz/kit/folder.h"
-#include "tools/fuzz/kit/page.h"
-#include "tools/fuzz/kit/process.h"
 #include "tools/support/child.h"
+#include "tools/support/draft.h"
+#include "tools/support/folder.h"
+#include "tools/support/process.h"
 #include "tools/support/text.h"
 
 enum { CPP_SECONDS = 20, CPP_KILOBYTES = 1 << 20 };
@@ -51,8 +51,8 @@ static void folding_add(Folding *folding, const char *line) {
 }
 
 static void lines_fold(Task *task, char *text, File *source) {
-    Page page;
-    Folding folding = {page_open(&page), 1, 1, .line_count = text_count(source->bytes, '\n')};
+    Draft draft;
+    Folding folding = {draft_open(&draft), 1, 1, .line_count = text_count(source->bytes, '\n')};
     while (text) {
         const char *line = strsep(&text, "\n");
         if (text_after(line, "# ") && strspn(line + 2, DIGITS))
@@ -61,7 +61,7 @@ static void lines_fold(Task *task, char *text, File *source) {
             folding_add(&folding, line);
     }
     fputc('\n', folding.out);
-    source->bytes = page_close(task, &page);
+    source->bytes = draft_close(task, &draft);
     source->size = strlen(source->bytes);
 }
 

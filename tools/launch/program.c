@@ -6,10 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "tools/fuzz/kit/folder.h"
-#include "tools/fuzz/kit/process.h"
 #include "tools/launch/environment.h"
 #include "tools/support/child.h"
+#include "tools/support/folder.h"
+#include "tools/support/process.h"
 #include "tools/support/terminal.h"
 #include "tools/support/text.h"
 

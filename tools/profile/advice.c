@@ -1,7 +1,6 @@
 /* Picks the few places of a kernel that waste most, and says what to change there. */
 #include <inttypes.h>
 
-#include "ptxvm_profile.h"
 #include "tools/profile/profile.h"
 #include "tools/report/json.h"
 
@@ -108,16 +107,4 @@ void profile_advise(Task *task, json_object *profile) {
             json_object_array_add(advice, json_of_pick(task, picks[i]));
         json_object_object_add(kernel, "advice", advice);
     }
-}
-
-json_object *profile_fetch(Task *task, ptxvm_device *device) {
-    char *text = NULL;
-    if (!task_check(task, ptxvm_device_profile(device, &text)))
-        return NULL;
-    json_object *profile = json_tokener_parse(task_take(task, text));
-    if (profile)
-        profile_advise(task, profile);
-    else
-        task_record(task, STATUS_REJECTED, "out of memory");
-    return profile;
 }

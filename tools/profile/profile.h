@@ -4,7 +4,7 @@
 #include <json.h>
 #include <stdio.h>
 
-#include "tools/trace/sources.h"
+#include "tools/support/sources.h"
 
 #define EACH_ELEMENT(element, array)                                           \
     for (json_object *element = NULL, **once_ = &element; once_; once_ = NULL) \
@@ -39,7 +39,7 @@ static inline double share_of(const json_object *kernel, const json_object *line
     return whole > 0 ? estimate_of(line, key) / whole : 0;
 }
 
-/* advice.c: these give each kernel its "advice". The caller frees the profile. */
+/* fetch.c and advice.c: these give each kernel its "advice". The caller frees the profile. */
 json_object *profile_fetch(Task *task, ptxvm_device *device);
 void profile_advise(Task *task, json_object *profile);
 

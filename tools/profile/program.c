@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-#include "tools/fuzz/kit/folder.h"
 #include "tools/launch/environment.h"
 #include "tools/profile/profile.h"
 #include "tools/report/json.h"
+#include "tools/support/folder.h"
 #include "tools/support/text.h"
 
 enum { MOST_KERNELS_SHOWN = 5 };
@@ -20,9 +20,14 @@ const OptionGroup program_profile_options = {
     },
 };
 
+static bool summary_is_wanted(const CommandLine *line) {
+    const char *inherited = getenv("PTXVM_PROFILE");
+    bool wants_files = command_line_get(line, "profile-json") || command_line_get(line, "timeline");
+    return command_line_get(line, "profile") || (!wants_files && inherited && text_equals(inherited, "1"));
+}
+
 bool program_profile_is_wanted(const CommandLine *line) {
-    return command_line_get(line, "profile") || command_line_get(line, "profile-json") ||
-           command_line_get(line, "timeline");
+    return summary_is_wanted(line) || command_line_get(line, "profile-json") || command_line_get(line, "timeline");
 }
 
 bool program_profile_begin(Task *task, const CommandLine *line) {
@@ -82,7 +87,7 @@ bool program_profile_finish(Task *task, const CommandLine *line, const char *sha
     if (json_object_array_length(profiles) == 0)
         fputs("ptxvm: there is no profile: no process used CUDA and then ended through exit()\n", stderr);
     EACH_ELEMENT (profile, profiles) {
-        if (command_line_get(line, "profile"))
+        if (summary_is_wanted(line))
             process_print(task, profile);
     }
     bool is_written = (!timeline || path_write_json(task, timeline, timeline_export(task, profiles))) &&

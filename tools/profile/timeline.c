@@ -53,6 +53,8 @@ void timeline_print(Task *task, FILE *out, json_object *profile) {
     fprintf(
         out, ": launches %" PRIu64 ", copies %" PRIu64 ", fills %" PRIu64 ", waits %" PRIu64 ", streams %" PRIu64 "\n",
         count_of(kinds, "launch"), count_of(kinds, "copy"), count_of(kinds, "fill"), count_of(kinds, "wait"), streams);
+    if (member(profile, "timeline_is_cut"))
+        fputs("Those are only the first, as is the path below.\n", out);
     if (end)
         terminal_print(out, STYLE_BOLD, "\nThe critical path, estimated at %s\n", time_text(task, end));
     for (int i = 0; end && i < MOST_NAMED && json_object_object_length(times) > 0; i++)

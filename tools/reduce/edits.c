@@ -3,8 +3,8 @@
 #include <libiberty/hashtab.h>
 #include <string.h>
 
-#include "tools/fuzz/kit/page.h"
 #include "tools/reduce/units.h"
+#include "tools/support/draft.h"
 
 typedef struct Renaming {
     Name from, to; /* the first is the key */
@@ -42,9 +42,9 @@ static void text_copy(const Editor *editor, const char *at, const char *end) {
 }
 
 const char *edits_apply(Task *task, const char *text, Edits edits) {
-    Page page;
+    Draft draft;
     size_t size = strlen(text);
-    Editor editor = {page_open(&page), htab_create(edits.count, name_hash, names_equal, NULL), text,
+    Editor editor = {draft_open(&draft), htab_create(edits.count, name_hash, names_equal, NULL), text,
                      task_alloc(task, size + 1, sizeof(bool))};
     const char *at = text;
     for (const Edit *edit = edits.items; edit && edit < edits.items + edits.count; edit++) {
@@ -62,5 +62,5 @@ const char *edits_apply(Task *task, const char *text, Edits edits) {
     }
     text_copy(&editor, at, text + size);
     htab_delete(editor.renamings);
-    return page_close(task, &page);
+    return draft_close(task, &draft);
 }

@@ -14,13 +14,13 @@ json_object *json_of_text(const char *text, size_t length) {
     return string;
 }
 
-const char *json_status_name(Status status) {
+const char *json_status_name(Status status, bool results_differ) {
     static const char *const status_names[] = {[STATUS_OK] = "ok",
                                                [STATUS_REJECTED] = "error",
                                                [STATUS_USAGE] = "error",
                                                [STATUS_FAULT] = "fault",
                                                [STATUS_MISMATCH] = "mismatch"};
-    return status_names[status];
+    return status == STATUS_MISMATCH && !results_differ ? "finding" : status_names[status];
 }
 
 void json_add_text(json_object *object, const char *key, const char *text) {
@@ -29,6 +29,30 @@ void json_add_text(json_object *object, const char *key, const char *text) {
 
 void json_add_count(json_object *object, const char *key, uint64_t count) {
     json_object_object_add(object, key, json_object_new_uint64(count));
+}
+
+json_object *json_add_array(json_object *object, const char *key) {
+    json_object *array = json_object_new_array();
+    json_object_object_add(object, key, array);
+    return array;
+}
+
+json_object *json_add_object(json_object *object, const char *key) {
+    json_object *member = json_object_new_object();
+    json_object_object_add(object, key, member);
+    return member;
+}
+
+json_object *json_append_object(json_object *array) {
+    json_object *element = json_object_new_object();
+    json_object_array_add(array, element);
+    return element;
+}
+
+void json_add_mask(json_object *object, const char *key, uint32_t lanes) {
+    char text[sizeof "0x00000000"];
+    snprintf(text, sizeof text, "0x%08x", lanes);
+    json_add_text(object, key, text);
 }
 
 /* A float is written as the double that it equals, since that is how readers take it; and "-0" would be read as the

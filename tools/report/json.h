@@ -16,11 +16,17 @@ json_object *json_of_buffer(const Buffer *buffer);
 json_object *json_of_mismatch(const Expectation *expectation);
 json_object *json_of_fault(const ptxvm_error *error);
 
-/* What the member "status" says. */
-const char *json_status_name(Status status);
+/* What the member "status" says. Status 4 is a finding, unless results differ. */
+const char *json_status_name(Status status, bool results_differ);
 
 void json_add_text(json_object *object, const char *key, const char *text);
 void json_add_count(json_object *object, const char *key, uint64_t count);
+/* As "0x0000ffff". */
+void json_add_mask(json_object *object, const char *key, uint32_t lanes);
+/* These return what they add, which is empty. */
+json_object *json_add_array(json_object *object, const char *key);
+json_object *json_add_object(json_object *object, const char *key);
+json_object *json_append_object(json_object *array);
 /* As "source": {"file": FILE, "line": LINE}. */
 void json_add_source(json_object *object, const char *file, uint32_t line);
 /* Writes the object as one line, and frees it. */

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tools/fuzz/kit/process.h"
+#include "tools/support/process.h"
 
 static const struct timespec MOMENT = {.tv_nsec = 50000000};
 

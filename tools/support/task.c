@@ -49,7 +49,7 @@ void *task_alloc(Task *task, size_t count, size_t size) {
 void *task_try_alloc(Task *task, size_t count, size_t size) {
     void *memory = task_reserve(task, count, size);
     if (!memory)
-        task_record(task, STATUS_REJECTED, "not enough memory for %.1f GB", (double)count * (double)size / 1e9);
+        task_record(task, STATUS_REJECTED, "not enough memory for %.1f MB", (double)count * (double)size / 1e6);
     return memory;
 }
 

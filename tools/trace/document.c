@@ -4,35 +4,7 @@
 
 #include "tools/launch/names.h"
 #include "tools/report/json.h"
-#include "tools/trace/sources.h"
-
-static json_object *json_add_array(json_object *object, const char *key) {
-    json_object *array = json_object_new_array();
-    json_object_object_add(object, key, array);
-    return array;
-}
-
-static json_object *json_add_object(json_object *object, const char *key) {
-    json_object *member = json_object_new_object();
-    json_object_object_add(object, key, member);
-    return member;
-}
-
-static json_object *json_append_object(json_object *array) {
-    json_object *element = json_object_new_object();
-    json_object_array_add(array, element);
-    return element;
-}
-
-static void json_add_word(json_object *object, const char *key, const char *word) {
-    json_object_object_add(object, key, json_object_new_string(word));
-}
-
-static void json_add_mask(json_object *object, const char *key, uint32_t lanes) {
-    char text[sizeof "0x00000000"];
-    snprintf(text, sizeof text, "0x%08x", lanes);
-    json_add_word(object, key, text);
-}
+#include "tools/support/sources.h"
 
 static void place_describe(json_object *object, const ptxvm_instruction *instruction) {
     json_add_count(object, "line", instruction->line);
@@ -52,7 +24,7 @@ static void paths_describe(json_object *array, const PathList *paths) {
         json_object *path = json_append_object(array);
         place_describe(path, paths->items[i].instruction);
         json_add_mask(path, "mask", paths->items[i].lanes);
-        json_add_word(path, "state", path_state_name(paths->items[i].state));
+        json_add_text(path, "state", path_state_name(paths->items[i].state));
     }
 }
 
@@ -60,7 +32,7 @@ static void stack_describe(json_object *array, const JoinList *stack) {
     for (uint32_t i = 0; i < stack->count; i++) {
         const ptxvm_join *join = &stack->items[i];
         json_object *entry = json_append_object(array);
-        json_add_word(entry, "kind", join->is_call ? "call" : "branch");
+        json_add_text(entry, "kind", join->is_call ? "call" : "branch");
         json_add_count(entry, "from", join->origin->line);
         place_describe(entry, join->instruction);
         json_add_mask(entry, "mask", join->expected);
@@ -98,7 +70,7 @@ static void step_describe(json_object *object, const Row *row) {
 static json_object *json_of_row(const Trace *trace, const Row *row) {
     static const char *const kinds[] = {[ROW_STEP] = "step", [ROW_FOLD] = "fold", [ROW_CUT] = "cut"};
     json_object *object = json_object_new_object();
-    json_add_word(object, "kind", kinds[row->kind]);
+    json_add_text(object, "kind", kinds[row->kind]);
     json_add_count(object, "step", row->number);
     json_add_mask(object, "mask", row->active);
     json_add_mask(object, "gone", ~row->live & (UINT32_MAX >> (PTXVM_WARP_SIZE - trace->lane_count)));
@@ -131,7 +103,7 @@ static void instruction_describe(Task *task, json_object *object, const ptxvm_in
         [PTXVM_FLOW_RETURN] = "return", [PTXVM_FLOW_EXIT] = "exit",     [PTXVM_FLOW_TRAP] = "trap"};
     json_add_count(object, "line", instruction->line);
     json_add_text(object, "text", instruction->text);
-    json_add_word(object, "flow", flows[instruction->flow]);
+    json_add_text(object, "flow", flows[instruction->flow]);
     if (instruction->guard)
         json_add_text(object, "guard",
                       task_format(task, "%s%s", instruction->guard_negated ? "!" : "", instruction->guard->name));
@@ -166,7 +138,7 @@ static void listing_describe(Task *task, json_object *object, const ptxvm_listin
 
 json_object *document_create(Task *task, const Trace *trace) {
     json_object *document = json_object_new_object();
-    json_add_word(document, "status", trace->fault ? "fault" : "ok");
+    json_add_text(document, "status", trace->fault ? "fault" : "ok");
     if (trace->fault) {
         json_object *fault = json_of_fault(trace->fault);
         json_object_object_add(fault, "in_this_warp", json_object_new_boolean(trace_owns_fault(trace)));

@@ -4,9 +4,9 @@
 #include <inttypes.h>
 
 #include "tools/launch/names.h"
+#include "tools/support/sources.h"
 #include "tools/support/terminal.h"
 #include "tools/support/text.h"
-#include "tools/trace/sources.h"
 
 enum { LANES_IN_GROUP = 8, LINE_WIDTH = 5, LEAST_STEP_WIDTH = 5 };
 enum { ACTIVE = '#', GUARDED = '-', WAITING = '|', GONE = '.', FOLDED = '~', JOINING = '+', STAYING = '=' };

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "tools/support/shape.h"
 #include "tools/support/text.h"
 #include "tools/trace/passes.h"
 
@@ -14,13 +15,9 @@ typedef struct Recorder {
     uint32_t company[PTXVM_WARP_SIZE]; /* for each lane, those that it was last together with */
 } Recorder;
 
-static uint64_t index_within(ptxvm_dim3 size, ptxvm_dim3 id) {
-    return id.x + (uint64_t)size.x * (id.y + (uint64_t)size.y * id.z);
-}
-
 bool trace_open(Task *task, const Launch *launch, ptxvm_dim3 block, uint64_t warp, Trace *trace) {
     ptxvm_dim3 grid = launch->request.grid, size = launch->request.block;
-    *trace = (Trace){launch, block, {index_within(grid, block), (uint32_t)warp}};
+    *trace = (Trace){launch, block, {shape_index(grid, block), (uint32_t)warp}};
     if (!task_check(task, ptxvm_session_create(&launch->request, &trace->session)))
         return false;
     ptxvm_session_forget_history(trace->session);
@@ -46,8 +43,8 @@ void trace_close(Trace *trace) {
 bool trace_owns_fault(const Trace *trace) {
     const ptxvm_fault *fault = trace->fault->fault;
     const ptxvm_launch *request = &trace->launch->request;
-    return index_within(request->grid, fault->block) == trace->warp.block &&
-           index_within(request->block, fault->thread) / PTXVM_WARP_SIZE == trace->warp.index;
+    return shape_index(request->grid, fault->block) == trace->warp.block &&
+           shape_index(request->block, fault->thread) / PTXVM_WARP_SIZE == trace->warp.index;
 }
 
 const char *path_state_name(ptxvm_path_state state) {

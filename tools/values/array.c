@@ -46,3 +46,8 @@ Difference array_compare(const Array *got, const Array *want, Tolerance toleranc
     }
     return difference;
 }
+
+bool array_elements_are_same(const Array *a, const Array *b, size_t index) {
+    return array_get(a, index) == array_get(b, index) ||
+           (isnan(array_number(a, index)) && isnan(array_number(b, index)));
+}

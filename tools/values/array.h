@@ -58,3 +58,5 @@ typedef struct Difference {
 
 /* The arrays have the same count, and any types. */
 Difference array_compare(const Array *got, const Array *want, Tolerance tolerance);
+/* Whether they have the same bits at an index, or are both NaN. */
+bool array_elements_are_same(const Array *a, const Array *b, size_t index);

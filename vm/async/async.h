@@ -3,7 +3,7 @@
  * - All of them have their sources in the places below, some left out. An address is whole, with no offset to add. */
 #pragma once
 
-#include "vm/exec/access.h"
+#include "vm/exec/issue.h"
 
 typedef enum AsyncSource {
     ASYNC_TO,
@@ -26,36 +26,12 @@ typedef struct AsyncOp {
     AnyLaneFn *float_lanes[TYPE_COUNT]; /* what combines two floats of up to 32 bits in a reduction */
 } AsyncOp;
 
-/* One thread's execution of an instruction. `lane` counts through the group. */
-typedef struct Issue {
-    Exec *exec;
-    const Insn *insn;
-    unsigned lane;
-} Issue;
-
 static inline const AsyncOp *async_op(const Insn *insn) {
     return insn->detail->meaning.specialised.data;
 }
 
-static inline bool async_has(const Insn *insn, unsigned source) {
-    return insn->detail->sources[source].class != CLASS_NONE;
-}
+/* delivery.c. Those that give a bool or a pointer give false or NULL after a fault. */
 
-static inline Mods issue_mods(Issue issue) {
-    return issue.insn->detail->meaning.mods;
-}
-
-static inline uint64_t issue_read(Issue issue, unsigned source) {
-    return register_get(issue.exec->cursor.registers, issue.insn->detail->sources[source], issue.lane);
-}
-
-/* Faults the thread, and is false. */
-#define ISSUE_FAULT(issue, kind, ...) (exec_fault((issue).exec, (issue).insn, (issue).lane, kind, __VA_ARGS__), false)
-
-/* issue.c. Those that give a bool or a pointer give false or NULL after a fault. */
-
-/* Runs an instruction for each active lane in turn. */
-const Insn *issue_each(Cursor *cursor, const Insn *insn, bool (*act)(Issue issue));
 /* Shared memory that the thread may write, of any block that the space reaches. */
 char *issue_shared(Issue issue, Space space, uint64_t address, uint32_t size, uint32_t align);
 /* The same, but observers are not told of an access. */

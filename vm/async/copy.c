@@ -117,7 +117,7 @@ static bool copy_bulk(Issue issue) {
                            BULK_GRAIN);
     if (!size)
         return true;
-    if (async_has(issue.insn, ASYNC_BARRIER))
+    if (insn_has_source(issue.insn, ASYNC_BARRIER))
         return issue_deliver(issue, (Delivery){size, size, BULK_GRAIN, write_bulk});
     Target target = access_resolve_run(issue.exec, issue.insn, issue.lane, SPACE_GLOBAL, issue_read(issue, ASYNC_TO),
                                        size, BULK_GRAIN, ACCESS_STORE);

@@ -103,7 +103,7 @@ static bool initialise(Issue issue) {
     if (!place)
         return false;
     Mbarrier barrier = {0};
-    if (async_has(issue.insn, ASYNC_AMOUNT)) {
+    if (insn_has_source(issue.insn, ASYNC_AMOUNT)) {
         uint32_t count = (uint32_t)issue_read(issue, ASYNC_AMOUNT);
         if (count > MOST_COUNT)
             return MBARRIER_FAULT(issue, "is to expect %u arrivals, and can count only to %d", count, MOST_COUNT);

@@ -6,8 +6,8 @@
 #pragma once
 
 #include "vm/check/plan.h"
+#include "vm/memory/wordmap.h"
 #include "vm/observe/events.h"
-#include "vm/observe/wordmap.h"
 
 /* The actors of a block, by its serial number: its threads, its warps, itself, and its mbarriers by their channel. */
 enum { ACTOR_WARPS = MAX_BLOCK_THREADS, ACTOR_BLOCK = ACTOR_WARPS + WARP_SIZE, ACTOR_CHANNELS = 2048, ACTOR_BITS = 12 };

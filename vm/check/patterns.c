@@ -9,7 +9,7 @@ static Action action_of(const Op *op) {
 
 static uint64_t access_size(const Op *op) {
     Mods mods = op->mnemonic->mods;
-    return (uint64_t)type_size(mods.types[0]) * (mods.vector ? mods.vector : 1);
+    return (uint64_t)mods_access_size(mods);
 }
 
 static bool have_one_origin(const Module *module, const Op *a, const Op *b) {

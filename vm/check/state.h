@@ -6,7 +6,7 @@
 
 #include "vm/check/races.h"
 #include "vm/check/values.h"
-#include "vm/observe/wordmap.h"
+#include "vm/memory/wordmap.h"
 
 #include <stdlib.h>
 

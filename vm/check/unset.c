@@ -131,7 +131,7 @@ static void move_lane(Inspector *inspector, unsigned lane, Unset blank) {
     const Op *op = inspector->plan->op;
     const Operand *to = &op->operands[0], *from = &op->operands[1];
     Mods mods = op->mnemonic->mods;
-    unsigned total = type_bits(mods.types[0]) * (mods.vector ? mods.vector : 1);
+    unsigned total = type_bits(mods.types[0]) * mods_element_count(mods);
     unsigned from_width = total / element_count(from), to_width = total / element_count(to);
     uint64_t words[MOST_WORDS] = {0};
     for (unsigned i = 0, at = 0; i < element_count(from); i++, at += from_width) {

@@ -8,7 +8,7 @@
 #include "vm/exec/state.h"
 
 enum { ACCESS_BASE, ACCESS_INDEX, ACCESS_VALUES };
-enum { MAX_ACCESS_BYTES = 64, MAX_ACCESS_ELEMENTS = 8 };
+enum { MAX_ACCESS_BYTES = 64 };
 
 typedef enum Access { ACCESS_LOAD, ACCESS_STORE, ACCESS_ATOMIC, ACCESS_COPY /* a load that is never lenient */ } Access;
 

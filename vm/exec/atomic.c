@@ -250,7 +250,7 @@ static const Insn *op_atomic_wide(Cursor *cursor, const Insn *insn) {
         EACH_BIT (bit, cursor->active[warp]) {
             unsigned lane = warp * WARP_SIZE + bit;
             Target target;
-            if (!resolve(exec, insn, lane, type_size(mods.types[0]) * (mods.vector ? mods.vector : 1), &target))
+            if (!resolve(exec, insn, lane, mods_access_size(mods), &target))
                 return cursor->stop;
             if (mods.vector)
                 update_vector(cursor, insn->detail, lane, target);

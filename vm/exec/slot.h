@@ -60,10 +60,6 @@ ALWAYS_INLINE void *slot_row(const Slot *slot, Class class, size_t offset) {
     return __builtin_assume_aligned(slot->rows + (class == CLASS_64 ? 2 * offset : offset), SLOT_HEADER_BYTES);
 }
 
-ALWAYS_INLINE size_t warp_row_offset(unsigned warp) {
-    return (size_t)(warp + 1) * ROW_BYTES;
-}
-
 #define EACH_BIT(bit, bits)                                                                                     \
     for (uint64_t bit##_rest = (bits), bit = 0; bit##_rest && (bit = (unsigned)__builtin_ctzll(bit##_rest), 1); \
          bit##_rest &= bit##_rest - 1)

@@ -5,7 +5,7 @@
 
 #include "vm/exec/state.h"
 #include "vm/host/signature.h"
-#include "vm/observe/wordmap.h"
+#include "vm/memory/wordmap.h"
 
 typedef struct HostBinding {
     void (*function)(void);

@@ -2,6 +2,7 @@
 #include "vm/host/signature.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 enum { MOST_NESTING = 16 };
 
@@ -37,10 +38,6 @@ static bool read_scalar(Reader *reader, Passed *passed) {
     return true;
 }
 
-static uint32_t round_up(uint32_t size, uint32_t align) {
-    return (size + align - 1) / align * align;
-}
-
 static bool read_type(Reader *reader, Passed *passed, unsigned depth) {
     *passed = (Passed){.align = 1, .is_struct = depth < MOST_NESTING && take(reader, "{")};
     if (!passed->is_struct)
@@ -49,13 +46,13 @@ static bool read_type(Reader *reader, Passed *passed, unsigned depth) {
         Passed member;
         if (!read_type(reader, &member, depth + 1))
             return false;
-        uint32_t start = round_up(passed->size, member.align);
+        uint32_t start = roundup(passed->size, member.align);
         VEC_EACH (field, member.fields)
             VEC_PUSH(reader->arena, passed->fields, (Member){start + field->offset, field->type, field->pointing});
         passed->size = start + member.size;
         passed->align = member.align > passed->align ? member.align : passed->align;
     } while (passed->size <= MOST_PASSED_BYTES && take(reader, ","));
-    passed->size = round_up(passed->size, passed->align);
+    passed->size = roundup(passed->size, passed->align);
     return take(reader, "}") || refuse(reader, "',' or '}'");
 }
 

@@ -88,3 +88,12 @@ _Static_assert(sizeof(Mods) == 16, "Mods has no padding");
 ALWAYS_INLINE bool has(Mods mods, Flag flag) {
     return (mods.flags & flag) != 0;
 }
+
+ALWAYS_INLINE unsigned mods_element_count(Mods mods) {
+    return mods.vector ? mods.vector : 1;
+}
+
+/* The bytes that one lane of a load, a store or an atomic moves. */
+ALWAYS_INLINE unsigned mods_access_size(Mods mods) {
+    return type_size(mods.types[0]) * mods_element_count(mods);
+}

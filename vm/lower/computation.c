@@ -135,7 +135,7 @@ void translate_move(Translator *translator) {
           from = parts_of(&translator->op->operands[1], mods.vector                  ? mods.vector
                                                         : mods.types[0] == TYPE_B128 ? 2
                                                                                      : 1);
-    unsigned total = type_bits(mods.types[0]) * (mods.vector ? mods.vector : 1), bits = total / from.count,
+    unsigned total = type_bits(mods.types[0]) * mods_element_count(mods), bits = total / from.count,
              wanted = total / to.count;
     Value values[MAX_PARTS] = {0}, pieces[MAX_PARTS] = {0};
     for (uint32_t i = 0; i < from.count; i++)

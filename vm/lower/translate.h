@@ -34,7 +34,7 @@ static inline Type element_type(Mods mods) {
 }
 
 static inline uint32_t element_count(Mods mods) {
-    return (mods.vector ? mods.vector : 1) * (mods.types[0] == TYPE_B128 ? 2 : 1);
+    return mods_element_count(mods) * (mods.types[0] == TYPE_B128 ? 2 : 1);
 }
 
 /* operands.c */

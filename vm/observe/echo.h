@@ -4,7 +4,7 @@
 #pragma once
 
 #include "vm/exec/machine.h"
-#include "vm/observe/wordmap.h"
+#include "vm/memory/wordmap.h"
 
 typedef struct Echo {
     Machine *machine; /* NULL unless it stands between the machine and its output */

@@ -14,13 +14,6 @@ void events_subscribe(Machine *machine, Subscriber *subscriber) {
     machine->subscribers = subscriber;
 }
 
-void events_unsubscribe(Machine *machine, Subscriber *subscriber) {
-    Subscriber **link = &machine->subscribers;
-    while (*link != subscriber)
-        link = &(*link)->next;
-    *link = subscriber->next;
-}
-
 uint32_t events_wanted(const Machine *machine) {
     uint32_t wanted = 0;
     for (const Subscriber *subscriber = machine->subscribers; subscriber; subscriber = subscriber->next)
@@ -117,7 +110,7 @@ static __attribute__((noinline)) void tell_transfer(const Exec *exec, const Insn
     Mods mods = insn->detail->op->mnemonic->mods;
     WarpAccess access;
     access.lanes = passing_lanes(exec, insn->detail);
-    access.size = type_size(mods.types[0]) * (mods.vector ? mods.vector : 1);
+    access.size = mods_access_size(mods);
     access.effects = effects;
     access.space = insn->space == SPACE_GENERIC          ? SPACE_GLOBAL
                    : insn->space == SPACE_SHARED_CLUSTER ? SPACE_SHARED

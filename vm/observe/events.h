@@ -83,9 +83,8 @@ typedef struct Subscriber {
     struct Subscriber *next;
 } Subscriber;
 
-/* No launch may be under way at either. */
+/* No launch may be under way. */
 void events_subscribe(Machine *machine, Subscriber *subscriber);
-void events_unsubscribe(Machine *machine, Subscriber *subscriber);
 /* What goes in Exec.events. */
 uint32_t events_wanted(const Machine *machine);
 

@@ -44,8 +44,7 @@ unsigned op_touches(const Op *op, Touch touches[MOST_TOUCHES]) {
     const Operand *address = op->operands, *end = op->operands + op->operand_count;
     while (address < end && !address->is_address)
         address++;
-    uint32_t size =
-        opcode == OPCODE_MBARRIER ? MBARRIER_BYTES : type_size(mods.types[0]) * (mods.vector ? mods.vector : 1);
+    uint32_t size = opcode == OPCODE_MBARRIER ? MBARRIER_BYTES : mods_access_size(mods);
     touches[0] = (Touch){address, NULL, size, ALL_LANES, mods.space, effects_of(op)};
     if (opcode == OPCODE_LDMATRIX || opcode == OPCODE_STMATRIX) {
         unsigned matrices = spelling_has(op, ".x4") ? 4 : spelling_has(op, ".x2") ? 2 : 1;

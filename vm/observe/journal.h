@@ -4,7 +4,7 @@
 #pragma once
 
 #include "vm/memory/memory.h"
-#include "vm/observe/wordmap.h"
+#include "vm/memory/wordmap.h"
 
 /* Small, since a scattered store costs a line for each lane. No line is part of two allocations. */
 enum { JOURNAL_LINE = 256 };

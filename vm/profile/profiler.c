@@ -108,15 +108,20 @@ static Flight *flight_begin(Profiler *profiler, Grid *grid) {
     return flight;
 }
 
-static void flight_end(Profiler *profiler, Flight **link) {
-    Flight *flight = *link;
-    if (!flight)
-        return;
+/* After each turn, as a session's launch may be looked at long before it is ended. */
+static void flight_charge(Profiler *profiler, const Flight *flight) {
     Grid *grid = flight->grid;
+    uint64_t charged = grid->moment.duration;
     grid->moment.subject = flight->account + 1;
     grid->moment.duration =
         cost_of_launch(cost_of(&flight->total).whole, grid->block_count, grid->machine->settings.multiprocessors);
-    profiler->accounts.items[flight->account]->duration += grid->moment.duration;
+    profiler->accounts.items[flight->account]->duration += grid->moment.duration - charged;
+}
+
+static void flight_end(Flight **link) {
+    Flight *flight = *link;
+    if (!flight)
+        return;
     *link = flight->next;
     wordmap_clear(&flight->paces);
     wordmap_clear(&flight->atomic_requests);
@@ -295,7 +300,9 @@ static void notify(Subscriber *subscriber, const Event *event) {
         if (!tap->is_in_turn)
             pthread_mutex_lock(&profiler->lock);
         if (event->kind == EVENT_LAUNCH_END)
-            flight_end(profiler, flight_link(profiler, event->exec->grid));
+            flight_end(flight_link(profiler, event->exec->grid));
+        else
+            flight_charge(profiler, profiler->flight);
         tap->is_in_turn = false;
         pthread_mutex_unlock(&profiler->lock);
     }

@@ -4,8 +4,8 @@
 #pragma once
 
 #include "vm/exec/state.h"
+#include "vm/memory/wordmap.h"
 #include "vm/observe/site.h"
-#include "vm/observe/wordmap.h"
 #include "vm/profile/cost.h"
 
 typedef struct Profiler Profiler;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-enum { SUBMISSION_NS = 2000, MOST_SPELLS = 1 << 24 };
+enum { SUBMISSION_NS = 2000, MOST_SPELLS = 1 << 17 };
 
 void chronicle_release(Chronicle *chronicle) {
     view_drop(chronicle->host.view);
@@ -14,7 +14,7 @@ void chronicle_release(Chronicle *chronicle) {
 Spell *chronicle_copy_spells(Chronicle *chronicle, size_t *count) {
     pthread_mutex_lock(&pools_lock);
     *count = chronicle->spell_count;
-    Spell *copy = chronicle->forest.has_failed ? NULL : calloc(*count + 1, sizeof *copy);
+    Spell *copy = calloc(*count + 1, sizeof *copy);
     if (copy && *count)
         memcpy(copy, chronicle->spells, *count * sizeof *copy);
     pthread_mutex_unlock(&pools_lock);
@@ -38,7 +38,7 @@ static uint32_t spell_add(Chronicle *chronicle, Spell spell) {
         uint32_t capacity = 2 * chronicle->spell_capacity + 1;
         Spell *more = capacity < MOST_SPELLS ? reallocarray(chronicle->spells, capacity, sizeof *more) : NULL;
         if (!more) {
-            chronicle->forest.has_failed = true;
+            chronicle->is_cut = true;
             return spell.cause;
         }
         chronicle->spells = more;

@@ -41,6 +41,7 @@ typedef struct Chronicle {
     uint64_t host_time, launch_count;
     uint32_t strand_count;
     bool keeps_spells;
+    _Atomic bool is_cut; /* there was no room for the later ones */
     Spell *spells;
     uint32_t spell_count, spell_capacity;
 } Chronicle;

@@ -20,7 +20,7 @@ static void read_place(Sample *sample, Geometry geometry, double direction[3]) {
     Issue issue = sample->issue;
     for (unsigned axis = 0; axis < geometry.rank; axis++) {
         direction[axis] = sample->place[axis] = read_number(sample, TEXTURE_COORDINATES + axis);
-        if (async_has(issue.insn, TEXTURE_OFFSETS))
+        if (insn_has_source(issue.insn, TEXTURE_OFFSETS))
             sample->offsets[axis] = (int32_t)issue_read(issue, TEXTURE_OFFSETS + axis);
     }
     uint32_t faces = geometry.is_cubemap ? CUBE_FACES : 1, layers = sample->descriptor->image.layers / faces;
@@ -44,8 +44,8 @@ static void project_gradient(const Sample *sample, const double direction[3], do
 
 static double read_level(const Sample *sample, Geometry geometry, const double direction[3]) {
     const Insn *insn = sample->issue.insn;
-    if (!async_has(insn, TEXTURE_GRADIENTS))
-        return async_has(insn, TEXTURE_LEVEL) ? read_number(sample, TEXTURE_LEVEL) : 0;
+    if (!insn_has_source(insn, TEXTURE_GRADIENTS))
+        return insn_has_source(insn, TEXTURE_LEVEL) ? read_number(sample, TEXTURE_LEVEL) : 0;
     double gradients[2][3] = {{0}};
     for (unsigned way = 0; way < 2; way++) {
         for (unsigned axis = 0; axis < geometry.rank; axis++)
@@ -70,9 +70,9 @@ static void write_results(Issue issue, const Texel *texel) {
 
 static bool is_possible(Issue issue, const Descriptor *descriptor) {
     const char *name = issue.insn->detail->meaning.name;
-    if (async_has(issue.insn, TEXTURE_DEPTH))
+    if (insn_has_source(issue.insn, TEXTURE_DEPTH))
         return ISSUE_FAULT(issue, FAULT_UNSUPPORTED, "%s with a depth to compare is not supported", name);
-    if (async_has(issue.insn, TEXTURE_GRADIENTS) && descriptor->sampler.is_anisotropic)
+    if (insn_has_source(issue.insn, TEXTURE_GRADIENTS) && descriptor->sampler.is_anisotropic)
         return ISSUE_FAULT(issue, FAULT_UNSUPPORTED, "%s with anisotropic filtering is not supported", name);
     if (texture_op(issue.insn)->geometry.is_cubemap && !descriptor->image.is_cubemap)
         return ISSUE_FAULT(issue, FAULT_BAD_OPERAND, "%s needs a cubemap, and this texture is none", name);

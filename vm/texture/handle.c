@@ -56,7 +56,7 @@ bool handle_read(Issue issue, TextureSource source, DescriptorTag tag, Descripto
 static bool read_with_sampler(Issue issue, Descriptor *descriptor) {
     if (!handle_read(issue, TEXTURE_HANDLE, texture_op(issue.insn)->tag, descriptor))
         return false;
-    if (!async_has(issue.insn, TEXTURE_SAMPLER))
+    if (!insn_has_source(issue.insn, TEXTURE_SAMPLER))
         return true;
     Descriptor other;
     if (!handle_read(issue, TEXTURE_SAMPLER, TAG_SAMPLER, &other))
@@ -71,7 +71,7 @@ const Insn *handle_each(Cursor *cursor, const Insn *insn, HandleAct *act) {
     for (Lanes rest = cursor->active, lanes; lanes_any(rest); rest &= ~lanes) {
         uint64_t handle = 0;
         lanes = register_alike(cursor->registers, sources[TEXTURE_HANDLE], rest, &handle);
-        if (async_has(insn, TEXTURE_SAMPLER))
+        if (insn_has_source(insn, TEXTURE_SAMPLER))
             lanes = register_alike(cursor->registers, sources[TEXTURE_SAMPLER], lanes, &handle);
         Issue issue = {cursor_exec(cursor), insn, lanes_first(lanes)};
         Descriptor descriptor;

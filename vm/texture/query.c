@@ -35,7 +35,7 @@ static bool query_lane(Issue issue) {
                         handle_peek(issue, TEXTURE_HANDLE, &descriptor) && descriptor.tag == TAG_SAMPLER;
     if (!handle_read(issue, TEXTURE_HANDLE, asks_sampler ? TAG_SAMPLER : op->tag, &descriptor))
         return false;
-    uint32_t level = async_has(issue.insn, TEXTURE_LEVEL) ? (uint32_t)issue_read(issue, TEXTURE_LEVEL) : 0;
+    uint32_t level = insn_has_source(issue.insn, TEXTURE_LEVEL) ? (uint32_t)issue_read(issue, TEXTURE_LEVEL) : 0;
     issue_write(issue, 0, answer(&descriptor, op->query, level));
     return true;
 }

@@ -3,7 +3,7 @@
  * - No coordinate, however large or undefined, reaches outside the image. */
 #pragma once
 
-#include "vm/async/async.h"
+#include "vm/exec/issue.h"
 #include "vm/texture/texel.h"
 
 /* What one lane asks of a texture. */

@@ -18,7 +18,7 @@ typedef struct Visit {
 } Visit;
 
 static unsigned element_count(Mods mods) {
-    return mods.vector ? mods.vector : 1;
+    return mods_element_count(mods);
 }
 
 static Visit visit_of(Issue issue, const Image *image) {

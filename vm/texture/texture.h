@@ -3,7 +3,7 @@
  * - A descriptor is copied and checked before it is used, and each texel's address is checked as any other access's. */
 #pragma once
 
-#include "vm/async/async.h"
+#include "vm/exec/issue.h"
 #include "vm/module/texture.h"
 #include "vm/texture/descriptor.h"
 
@@ -60,11 +60,6 @@ typedef struct TextureOp {
 
 static inline const TextureOp *texture_op(const Insn *insn) {
     return insn->detail->meaning.specialised.data;
-}
-
-static inline void issue_write(Issue issue, unsigned dest, uint64_t value) {
-    Cursor *cursor = &issue.exec->cursor;
-    register_set(cursor->registers, issue.insn->detail->dests[dest], issue.lane, value, cursor->all_rows);
 }
 
 /* handle.c */

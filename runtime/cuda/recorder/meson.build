@@ -1,4 +1,5 @@
 cuda_sources += files(
+  'advice.c',
   'observed.c',
   'plan.c',
   'recorder.c',

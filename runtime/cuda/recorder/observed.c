@@ -10,29 +10,18 @@
 
 #include "ptxvm_profile.h"
 #include "runtime/cuda/memory/block.h"
+#include "runtime/cuda/recorder/advice.h"
 #include "runtime/cuda/recorder/plan.h"
 #include "runtime/cuda/recorder/recorder.h"
-
-static void debugging_advise(const ptxvm_finding *finding) {
-    static const char START[] = "ptxvm debug";
-    const char *command = getenv("PTXVM_DEBUG_COMMAND");
-    bool is_known = command && strncmp(command, START, strlen(START)) == 0;
-    fprintf(stderr, "ptxvm: to open it in the debugger: %s --check %s --launch %" PRIu64 "%s\n", START, finding->kind,
-            finding->place->launch, is_known ? command + strlen(START) : " -- PROGRAM ARG...");
-}
 
 void observed_take_finding(void *context, const ptxvm_finding *finding) {
     (void)context;
     char path[PATH_MAX];
-    if (output_shared_path("found", path))
+    if (output_shared_path(FOUND_FILE, path))
         close(open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
-    if (finding->is_fault || (finding->is_in_launch && recorder_note_finding()))
+    if (finding->is_fault || (finding->is_in_launch && recorder_note_finding(finding->place->kernel)))
         return; /* it is explained as a fault, or by the tool that is about to replay it */
-    flockfile(stderr);
-    output_explain("%s", finding->message);
-    if (finding->is_in_launch)
-        debugging_advise(finding);
-    funlockfile(stderr);
+    advise_of_finding(finding);
 }
 
 /* The program has no call with which to free the rest, or they are its own memory. */
@@ -44,7 +33,7 @@ static bool block_is_owed(void *context, void *user) {
 
 static void profile_save(ptxvm_device *vm) {
     char name[64], path[PATH_MAX], *json = NULL;
-    snprintf(name, sizeof name, "profile-%010d-%.16s", (int)getpid(), program_invocation_short_name);
+    snprintf(name, sizeof name, PROFILE_PREFIX "%010d-%.16s", (int)getpid(), program_invocation_short_name);
     if (!output_shared_path(name, path)) {
         output_explain("a profile is shown only under 'ptxvm exec --profile'");
         return;

@@ -45,7 +45,7 @@ static void plan_read(void) {
     else if (!(plan.folder = realpath(folder, NULL)))
         output_explain("cannot capture into %s: %m", folder);
     char path[PATH_MAX];
-    if (output_shared_path("launches", path))
+    if (output_shared_path(LAUNCHES_FILE, path))
         tally = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
 }
 

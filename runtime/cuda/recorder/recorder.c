@@ -10,7 +10,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "ptxvm_names.h"
 #include "runtime/cuda/output.h"
+#include "runtime/cuda/recorder/advice.h"
 #include "runtime/cuda/recorder/plan.h"
 #include "runtime/cuda/result.h"
 
@@ -196,41 +198,20 @@ void recorder_note_write(const Queue *queue, const ptxvm_rows *to) {
     pthread_mutex_unlock(&mutex);
 }
 
-/* As a shell must see it. */
-static void path_print(const char *path) {
-    fputc('\'', stderr);
-    for (; *path; path++)
-        if (*path == '\'')
-            fputs("'\\''", stderr);
-        else
-            fputc(*path, stderr);
-    fputc('\'', stderr);
-}
-
-/* `path` is that of the launch's capture, or NULL. */
-static void fault_explain(const ptxvm_error *error, const char *path) {
-    const char *command = getenv("PTXVM_DEBUG_COMMAND");
-    flockfile(stderr);
-    output_explain("%s", error->message);
-    fprintf(stderr, "ptxvm: to open it in the debugger: %s",
-            path      ? "ptxvm debug "
-            : command ? command
-                      : "ptxvm debug -- PROGRAM ARG...");
-    if (path)
-        path_print(path);
-    fputc('\n', stderr);
-    funlockfile(stderr);
-}
-
 bool recorder_has_seen_fault(void) {
     return has_seen_fault;
 }
 
-bool recorder_note_finding(void) {
+/* A kernel that has no record was launched from the device, by any of those that have. */
+bool recorder_note_finding(const char *kernel) {
     Record *record = NULL;
-    bool is_captured = false;
+    bool is_captured = false, has_record = false;
     pthread_mutex_lock(&mutex);
+    LIST_FOREACH (record, &running, link)
+        has_record |= ptxvm_name_matches(record->launch.kernel->name, kernel);
     LIST_FOREACH (record, &running, link) {
+        if (has_record && !ptxvm_name_matches(record->launch.kernel->name, kernel))
+            continue;
         record->has_finding = true;
         is_captured |= record->capture != NULL;
     }
@@ -249,6 +230,6 @@ void recorder_explain_fault(const Queue *queue, const ptxvm_error *error) {
     }
     pthread_mutex_unlock(&mutex);
     if (!path || !plan_get()->is_for_tool)
-        fault_explain(error, path);
+        advise_of_fault(error, path);
     free(path);
 }

@@ -12,5 +12,5 @@ void recorder_note_write(const Queue *queue, const ptxvm_rows *to);
 /* Explains on stderr the fault of the queue's running kernel, and how to open it in the debugger. */
 void recorder_explain_fault(const Queue *queue, const ptxvm_error *error);
 bool recorder_has_seen_fault(void);
-/* Counts the running launches as failed. True if a tool is about to replay one, and will explain the finding. */
-bool recorder_note_finding(void);
+/* Counts a kernel's running launch as failed. True if a tool is about to replay it, and will explain the finding. */
+bool recorder_note_finding(const char *kernel);

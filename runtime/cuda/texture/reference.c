@@ -85,11 +85,15 @@ static CUresult publish(const TextureObject *reference, const char descriptor[PT
     return result_take(ptxvm_memory_write(owner->device->vm, reference->known.number, descriptor, PTXVM_TEXTURE_BYTES));
 }
 
-/* What it is bound to may be gone, in a program that is about to bind it again; a kernel would fault on that. */
+/* What it is bound to may be gone or no longer fit, in a program that is about to bind it again. Until then a kernel
+ * faults on it. */
 CUresult reference_refresh(const TextureObject *reference) {
     char descriptor[PTXVM_TEXTURE_BYTES];
-    bool is_sound = reference->is_bound && object_encode(reference, descriptor) == CUDA_SUCCESS;
-    return is_sound ? publish(reference, descriptor) : CUDA_SUCCESS;
+    if (!reference->is_bound)
+        return CUDA_SUCCESS;
+    if (object_encode(reference, descriptor) != CUDA_SUCCESS)
+        memset(descriptor, 0, sizeof descriptor);
+    return publish(reference, descriptor);
 }
 
 static CUresult bind(KnownKind kind, CUtexref handle, CUDA_RESOURCE_DESC resource) {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "tools/debug/engine/state.h"
+#include "tools/support/shape.h"
 
 static void engine_annotate(Engine *engine) {
     const ptxvm_listing *const *listings = ptxvm_session_listings(engine->session);
@@ -28,6 +29,8 @@ Engine *engine_open(Task *task, const CommandLine *line, ptxvm_output_fn *output
     }
     engine->is_checked = ptxvm_device_describe(engine->launch.device)->is_checked;
     engine->finding_shown = PTXVM_NO_POSITION;
+    engine->ptx = source_text_split(task, &engine->launch.source);
+    engine->sources = sources_create(task, engine->launch.source.path);
     engine_annotate(engine);
     return engine;
 }
@@ -68,19 +71,6 @@ void engine_note_input(Engine *engine) {
 
 void engine_interrupt(Engine *engine) {
     engine->is_interrupted = true;
-}
-
-static uint64_t shape_size(ptxvm_dim3 shape) {
-    return (uint64_t)shape.x * shape.y * shape.z;
-}
-
-static uint64_t shape_index(ptxvm_dim3 shape, ptxvm_dim3 id) {
-    return id.x + shape.x * (id.y + (uint64_t)shape.y * id.z);
-}
-
-static ptxvm_dim3 shape_id(ptxvm_dim3 shape, uint64_t index) {
-    uint64_t row = index / shape.x;
-    return (ptxvm_dim3){(uint32_t)(index % shape.x), (uint32_t)(row % shape.y), (uint32_t)(row / shape.y)};
 }
 
 static bool shape_check(Task *task, const char *noun, ptxvm_dim3 shape, ptxvm_dim3 id) {

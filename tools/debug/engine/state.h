@@ -6,6 +6,7 @@
 
 #include "ptxvm_check.h"
 #include "tools/debug/engine/engine.h"
+#include "tools/support/sources.h"
 
 /* A step that searching backwards for the focused warp's last instruction would not undo: the focus changed, or other
  * warps ran before that instruction. */
@@ -22,8 +23,6 @@ typedef struct Assignment {
     Scope scope;
     const ptxvm_register *reg;
 } Assignment;
-
-typedef struct SourceFile SourceFile;
 
 /* What the engine adds to a listing. */
 typedef struct Annotations {
@@ -51,7 +50,8 @@ struct Engine {
     unsigned points_made;
     Leap *leaps;
     Assignment *assignments;
-    SourceFile *files;
+    SourceText ptx;
+    Sources sources;
 };
 
 static inline bool warp_equals(ptxvm_warp a, ptxvm_warp b) {

@@ -1,67 +1,13 @@
 /* The lines of the PTX and of its source files, each file read when it is first needed. */
-#include <sys/stat.h>
-
-#include "tools/debug/engine/state.h"
 #include "tools/support/text.h"
-
-struct SourceFile {
-    SourceFile *next;
-    const char *name; /* NULL for the PTX */
-    const char *path; /* NULL if it was not found */
-    const char **lines;
-    size_t line_count;
-};
-
-static void file_split(Task *task, SourceFile *file, char *text) {
-    file->lines = task_alloc(task, text_count(text, '\n') + 1, sizeof *file->lines);
-    while (text && *text) {
-        char *line = strsep(&text, "\n");
-        line[strcspn(line, "\r")] = '\0';
-        file->lines[file->line_count++] = line;
-    }
-}
-
-/* The PTX chooses the path, so it may name a device or a pipe that would never end. */
-static bool is_regular_file(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && !text_equals(path, "-");
-}
-
-static void file_load_source(Engine *engine, SourceFile *file) {
-    Task *task = engine->memory;
-    const char *ptx = engine->launch.source.path, *slash = strrchr(file->name, '/');
-    const char *paths[] = {file->name, path_beside(task, ptx, file->name),
-                           path_beside(task, ptx, slash ? slash + 1 : file->name)};
-    for (size_t i = 0; i < COUNT_OF(paths) && !file->path; i++) {
-        File content;
-        if (is_regular_file(paths[i]) && file_read(task, paths[i], &content)) {
-            file->path = paths[i];
-            file_split(task, file, file_text(&content));
-        }
-    }
-}
-
-static const SourceFile *file_find(Engine *engine, const char *name) {
-    for (const SourceFile *file = engine->files; file; file = file->next)
-        if (name && file->name ? text_equals(file->name, name) : file->name == name)
-            return file;
-    SourceFile *file = task_alloc(engine->memory, 1, sizeof *file);
-    *file = (SourceFile){engine->files, name ? task_format(engine->memory, "%s", name) : NULL};
-    const File *ptx = &engine->launch.source;
-    if (name)
-        file_load_source(engine, file);
-    else
-        file_split(engine->memory, file, task_format(engine->memory, "%s", file_text(ptx)));
-    return engine->files = file;
-}
+#include "tools/debug/engine/state.h"
 
 const char *engine_line_text(Engine *engine, const char *file, uint32_t line) {
-    const SourceFile *found = file_find(engine, file);
-    return line >= 1 && line <= found->line_count ? found->lines[line - 1] : NULL;
+    return source_text_line(file ? sources_find(&engine->sources, file) : &engine->ptx, line);
 }
 
 const char *engine_source_path(Engine *engine, const char *file) {
-    return file_find(engine, file)->path;
+    return file ? sources_find(&engine->sources, file)->path : NULL;
 }
 
 bool engine_has_line_information(const Engine *engine) {

@@ -12,22 +12,6 @@ static void reply_send(Shell *shell, json_object *reply) {
         puts("{\"error\": \"the answer is too large\"}");
 }
 
-static json_object *json_add_list(json_object *object, const char *key) {
-    json_object *list = json_object_new_array();
-    json_object_object_add(object, key, list);
-    return list;
-}
-
-static json_object *json_append_object(json_object *list) {
-    json_object *item = json_object_new_object();
-    json_object_array_add(list, item);
-    return item;
-}
-
-static void json_add_mask(Shell *shell, json_object *object, const char *key, LaneMask mask) {
-    json_add_text(object, key, task_format(shell->task, "0x%08x", mask));
-}
-
 static void json_add_line(json_object *object, const char *key, const ptxvm_instruction *instruction) {
     json_object_object_add(object, key, instruction ? json_object_new_uint64(instruction->line) : NULL);
 }
@@ -41,26 +25,26 @@ static void json_add_origin(json_object *object, const ptxvm_instruction *instru
         json_add_source(object, instruction->source_file, instruction->source_line);
 }
 
-static void json_add_place(Shell *shell, json_object *object, const Place *place) {
+static void json_add_place(json_object *object, const Place *place) {
     static const char *const state_names[] = {[PTXVM_PATH_READY] = "ready",
                                               [PTXVM_PATH_SPINNING] = "spinning",
                                               [PTXVM_PATH_AT_BARRIER] = "barrier",
                                               [PTXVM_PATH_AT_COLLECTIVE] = "collective",
                                               [PTXVM_PATH_AT_JOIN] = "join"};
     json_add_line(object, "line", place->instruction);
-    json_add_mask(shell, object, "mask", place->active);
+    json_add_mask(object, "mask", place->active);
     json_object_object_add(object, "block", json_of_dimensions(place->block));
     json_add_count(object, "warp", place->warp.index);
-    json_object *list = json_add_list(object, "waiting"), *held = NULL;
+    json_object *list = json_add_array(object, "waiting"), *held = NULL;
     for (const Waiting *waiting = place->waiting; waiting < place->waiting + place->waiting_count; waiting++) {
         json_object *item = json_append_object(list);
         json_add_line(item, "line", waiting->resume);
-        json_add_mask(shell, item, "mask", waiting->lanes);
+        json_add_mask(item, "mask", waiting->lanes);
         if (!waiting->holder)
             continue;
-        item = json_append_object(held ? held : (held = json_add_list(object, "held")));
+        item = json_append_object(held ? held : (held = json_add_array(object, "held")));
         json_add_line(item, "line", waiting->holder);
-        json_add_mask(shell, item, "mask", waiting->lanes);
+        json_add_mask(item, "mask", waiting->lanes);
         json_add_text(item, "by", state_names[waiting->state]);
     }
     if (place->holder)
@@ -70,10 +54,10 @@ static void json_add_place(Shell *shell, json_object *object, const Place *place
 static void json_add_focus(Shell *shell, json_object *reply) {
     Focus focus = engine_focus(shell->engine);
     Place place = engine_place(shell->engine, focus.warp);
-    json_add_place(shell, reply, &place);
+    json_add_place(reply, &place);
     json_add_count(reply, "lane", focus.lane);
     json_object_object_add(reply, "thread", json_of_dimensions(engine_thread_id(shell->engine, focus)));
-    json_add_mask(shell, reply, "guarded_off", place.guarded_off);
+    json_add_mask(reply, "guarded_off", place.guarded_off);
     json_add_count(reply, "position", ptxvm_session_position(engine_session(shell->engine)));
     json_add_origin(reply, place.instruction);
 }
@@ -90,7 +74,7 @@ static void present_stop(Shell *shell, const Stop *stop) {
     json_add_focus(shell, reply);
     if (stop->point) {
         json_add_count(reply, "number", stop->point);
-        json_add_mask(shell, reply, "hit", stop->lanes);
+        json_add_mask(reply, "hit", stop->lanes);
     }
     if (stop->writer)
         json_add_line(reply, "written_at", stop->writer);
@@ -110,7 +94,7 @@ static void present_place(Shell *shell) {
 }
 
 static void json_add_values(json_object *object, const LaneValues *values) {
-    json_object *list = json_add_list(object, "values");
+    json_object *list = json_add_array(object, "values");
     for (unsigned lane = 0; lane < LANE_COUNT; lane++)
         json_object_array_add(list,
                               values->known & lane_bit(lane) ? json_of_value(values->type, values->bits[lane]) : NULL);
@@ -124,7 +108,7 @@ static void present_values(Shell *shell, const Printed *printed) {
 }
 
 static void present_registers(Shell *shell, const Printed *registers, size_t count) {
-    json_object *reply = json_object_new_object(), *list = json_add_list(reply, "registers");
+    json_object *reply = json_object_new_object(), *list = json_add_array(reply, "registers");
     for (size_t i = 0; i < count; i++) {
         json_object *item = json_append_object(list);
         json_add_text(item, "name", registers[i].expression);
@@ -158,7 +142,7 @@ static void present_point(Shell *shell, const Point *point) {
 }
 
 static void present_points(Shell *shell) {
-    json_object *reply = json_object_new_object(), *list = json_add_list(reply, "points");
+    json_object *reply = json_object_new_object(), *list = json_add_array(reply, "points");
     for (const Point *point = engine_points(shell->engine); point; point = point->next)
         json_add_point(json_append_object(list), point);
     reply_send(shell, reply);
@@ -168,13 +152,13 @@ static void present_stack(Shell *shell) {
     Place place = engine_place(shell->engine, engine_focus(shell->engine).warp);
     size_t count = 0;
     const ptxvm_join *joins = engine_stack(shell->task, shell->engine, &place, &count);
-    json_object *reply = json_object_new_object(), *list = json_add_list(reply, "stack");
+    json_object *reply = json_object_new_object(), *list = json_add_array(reply, "stack");
     for (const ptxvm_join *join = joins; join < joins + count; join++) {
         json_object *item = json_append_object(list);
         json_add_line(item, join->is_call ? "call" : "branch", join->origin);
         json_add_line(item, "join", join->instruction);
-        json_add_mask(shell, item, "mask", join->expected);
-        json_add_mask(shell, item, "arrived", join->arrived);
+        json_add_mask(item, "mask", join->expected);
+        json_add_mask(item, "arrived", join->arrived);
     }
     reply_send(shell, reply);
 }
@@ -183,11 +167,11 @@ static void present_backtrace(Shell *shell) {
     Place place = engine_place(shell->engine, engine_focus(shell->engine).warp);
     size_t count = 0;
     const Scope *calls = engine_backtrace(shell->task, shell->engine, &place, &count);
-    json_object *reply = json_object_new_object(), *list = json_add_list(reply, "frames");
+    json_object *reply = json_object_new_object(), *list = json_add_array(reply, "frames");
     for (const Scope *call = calls; call < calls + count && place.live; call++) {
         json_object *item = json_append_object(list);
         json_add_line(item, "line", call->instruction);
-        json_add_mask(shell, item, "mask", call->active);
+        json_add_mask(item, "mask", call->active);
         json_add_origin(item, call->instruction);
     }
     json_add_count(reply, "frame", shell->frame);
@@ -197,16 +181,16 @@ static void present_backtrace(Shell *shell) {
 static void present_warps(Shell *shell) {
     size_t count = 0;
     const ptxvm_warp *warps = engine_warps(shell->task, shell->engine, &count);
-    json_object *reply = json_object_new_object(), *list = json_add_list(reply, "warps");
+    json_object *reply = json_object_new_object(), *list = json_add_array(reply, "warps");
     for (size_t i = 0; i < count; i++) {
         Place place = engine_place(shell->engine, warps[i]);
-        json_add_place(shell, json_append_object(list), &place);
+        json_add_place(json_append_object(list), &place);
     }
     reply_send(shell, reply);
 }
 
 static void json_add_warps(json_object *object, const char *key, uint32_t warps) {
-    json_object *list = json_add_list(object, key);
+    json_object *list = json_add_array(object, key);
     EACH_LANE (warp, warps)
         json_object_array_add(list, json_object_new_uint64(warp));
 }
@@ -216,7 +200,7 @@ static void present_barriers(Shell *shell) {
     uint64_t block = engine_focus(shell->engine).warp.block;
     ptxvm_barrier barriers[PTXVM_BARRIER_COUNT];
     size_t count = ptxvm_session_barriers(session, block, barriers);
-    json_object *reply = json_object_new_object(), *list = json_add_list(reply, "barriers");
+    json_object *reply = json_object_new_object(), *list = json_add_array(reply, "barriers");
     for (const ptxvm_barrier *barrier = barriers; barrier < barriers + count; barrier++) {
         json_object *item = json_append_object(list);
         json_add_count(item, "barrier", barrier->number);
@@ -231,7 +215,7 @@ static void present_barriers(Shell *shell) {
 }
 
 static void present_code(Shell *shell, Excerpt excerpt) {
-    json_object *reply = json_object_new_object(), *list = json_add_list(reply, "lines");
+    json_object *reply = json_object_new_object(), *list = json_add_array(reply, "lines");
     json_add_text(reply, "file", excerpt.file ? excerpt.file : engine_launch(shell->engine)->source.path);
     for (uint32_t line = excerpt.first; line <= excerpt.last; line++) {
         json_object *item = json_append_object(list);
@@ -260,7 +244,7 @@ static void json_add_cause(Shell *shell, json_object *object, const Cause *cause
 static void present_causes(Shell *shell, const Cause *causes) {
     json_object *reply = json_object_new_object();
     json_add_cause(shell, reply, causes);
-    json_object *list = json_add_list(reply, "because");
+    json_object *list = json_add_array(reply, "because");
     for (const Cause *cause = causes->next; cause; cause = cause->next)
         json_add_cause(shell, json_append_object(list), cause);
     reply_send(shell, reply);

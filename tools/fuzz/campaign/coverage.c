@@ -2,8 +2,8 @@
 
 #include <libiberty/hashtab.h>
 
-#include "tools/fuzz/kit/page.h"
 #include "tools/fuzz/kit/words.h"
+#include "tools/support/draft.h"
 #include "tools/support/text.h"
 
 enum { LONGEST_FORM = 160, FIRST_TABLE_SIZE = 1024 };
@@ -82,11 +82,11 @@ static Entry *entry_next(Coverage *coverage, const char **text) {
 }
 
 const char *coverage_scan(Task *task, Coverage *coverage, const char *ptx) {
-    Page page;
-    FILE *out = page_open(&page);
+    Draft draft;
+    FILE *out = draft_open(&draft);
     for (const Entry *entry; (entry = entry_next(coverage, &ptx));)
         fprintf(out, "%s ", entry->name);
-    return words_normalise(task, page_close(task, &page));
+    return words_normalise(task, draft_close(task, &draft));
 }
 
 static void entry_cover(Coverage *coverage, Entry *entry) {
@@ -147,10 +147,10 @@ static int entry_print(void **slot, void *out) {
 }
 
 const char *coverage_describe(Task *task, const Coverage *coverage) {
-    Page page;
-    htab_traverse_noresize(coverage->entries, entry_print, page_open(&page));
-    char **forms = words_list(task, words_normalise(task, page_close(task, &page)), " ");
-    FILE *out = page_open(&page);
+    Draft draft;
+    htab_traverse_noresize(coverage->entries, entry_print, draft_open(&draft));
+    char **forms = words_list(task, words_normalise(task, draft_close(task, &draft)), " ");
+    FILE *out = draft_open(&draft);
     fprintf(out, "# %zu PTX form%s ran\n", coverage->size, plural(coverage->size));
     for (char **form = forms; *form; form++)
         fprintf(out, "%s\n", *form);
@@ -164,5 +164,5 @@ const char *coverage_describe(Task *task, const Coverage *coverage) {
             fprintf(out, " %s", opcode);
     }
     fputc('\n', out);
-    return page_close(task, &page);
+    return draft_close(task, &draft);
 }

@@ -4,10 +4,10 @@
 #include <errno.h>
 
 #include "tools/fuzz/campaign/report.h"
-#include "tools/fuzz/kit/folder.h"
 #include "tools/fuzz/kit/words.h"
 #include "tools/report/json.h"
 #include "tools/support/file.h"
+#include "tools/support/folder.h"
 #include "tools/support/text.h"
 
 enum { FINDING_FORMAT = 1, LONGEST_TITLE = 48 };

@@ -4,7 +4,7 @@
 
 #include "tools/fuzz/campaign/judge.h"
 #include "tools/fuzz/campaign/shrink.h"
-#include "tools/fuzz/kit/folder.h"
+#include "tools/support/folder.h"
 #include "tools/support/text.h"
 
 enum { SHRINK_SECONDS = 120, HANG_SHRINK_SECONDS = 12, GRACE_SECONDS = 20, PTXAS_SECONDS = 30 };

@@ -3,8 +3,8 @@
 #include <ctype.h>
 
 #include "tools/fuzz/campaign/coverage.h"
-#include "tools/fuzz/kit/page.h"
 #include "tools/fuzz/kit/words.h"
+#include "tools/support/draft.h"
 #include "tools/support/text.h"
 
 enum { BUILDS_FOR_A_BATCH = 40, HANG_PENALTY = 4, HURRY_FACTOR = 8, SYMPTOM_WORDS = 12 };
@@ -43,14 +43,14 @@ const Bench *bench_hurry(Task *task, const Bench *bench) {
 
 /* The line without the words that name a type, a symbol, a register, a place or a number. */
 static const char *line_generalise(Task *task, const char *line) {
-    Page page;
-    FILE *out = page_open(&page);
+    Draft draft;
+    FILE *out = draft_open(&draft);
     size_t count = 0;
     for (char **word = words_list(task, task_copy(task, line, strcspn(line, "<\n")), " \t\r,");
          *word && count < SYMPTOM_WORDS; word++)
         if (!strpbrk(*word, DIGITS "%=\"") && !words_have("nnan ninf nuw nsw exact", *word))
             fprintf(out, "%s%s", count++ ? " " : "", *word);
-    return page_close(task, &page);
+    return draft_close(task, &draft);
 }
 
 static const char *crash_symptom(Task *task, const Process *process) {

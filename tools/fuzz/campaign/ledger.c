@@ -9,11 +9,11 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-#include "tools/fuzz/kit/folder.h"
-#include "tools/fuzz/kit/page.h"
 #include "tools/fuzz/kit/words.h"
 #include "tools/report/json.h"
+#include "tools/support/draft.h"
 #include "tools/support/file.h"
+#include "tools/support/folder.h"
 #include "tools/support/text.h"
 
 enum { CAMPAIGN_FORMAT = 1, READ_SIZE = 1 << 16, FILE_MODE = 0666 };
@@ -246,13 +246,13 @@ static bool journal_append(Task *task, const Ledger *ledger, const char *lines) 
 }
 
 bool ledger_record_case(Task *task, Ledger *ledger, uint64_t number, Tally tally) {
-    Page page;
-    FILE *out = page_open(&page);
+    Draft draft;
+    FILE *out = draft_open(&draft);
     for (const char *form; (form = coverage_take_fresh(ledger->coverage));)
         fprintf(out, "form %s\n", form);
     fprintf(out, "case %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 "\n", number, tally.tests, tally.unjudged,
             tally.repeats);
-    return journal_append(task, ledger, page_close(task, &page));
+    return journal_append(task, ledger, draft_close(task, &draft));
 }
 
 /* Traits too long for one read would hardly be seen again. */

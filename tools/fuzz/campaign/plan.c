@@ -6,10 +6,10 @@
 
 #include "tools/fuzz/campaign/supply.h"
 #include "tools/fuzz/cuda/cuda.h"
-#include "tools/fuzz/kit/folder.h"
 #include "tools/fuzz/kit/words.h"
 #include "tools/fuzz/llvm/llvm.h"
 #include "tools/fuzz/ptx/ptx.h"
+#include "tools/support/folder.h"
 #include "tools/support/near_miss.h"
 #include "tools/support/text.h"
 #include "tools/values/value.h"

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "tools/fuzz/kit/folder.h"
+#include "tools/support/folder.h"
 #include "tools/support/terminal.h"
 
 enum { LOG_SECONDS = 10 };

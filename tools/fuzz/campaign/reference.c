@@ -1,8 +1,8 @@
 #include "tools/fuzz/campaign/reference.h"
 
-#include "tools/fuzz/kit/folder.h"
 #include "tools/fuzz/kit/words.h"
 #include "tools/launch/launch.h"
+#include "tools/support/folder.h"
 #include "tools/support/text.h"
 
 /* Clang has no CUDA headers here, so it is told what they would say of the keywords. */

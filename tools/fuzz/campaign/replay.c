@@ -5,8 +5,8 @@
 
 #include "tools/fuzz/campaign/judge.h"
 #include "tools/fuzz/campaign/progress.h"
-#include "tools/fuzz/kit/folder.h"
 #include "tools/support/file.h"
+#include "tools/support/folder.h"
 #include "tools/support/text.h"
 
 static bool finding_judge(Task *task, const Bench *bench, const Finding *finding, Verdict *verdict) {

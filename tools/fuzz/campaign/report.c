@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "tools/fuzz/kit/page.h"
+#include "tools/support/draft.h"
 #include "tools/support/text.h"
 
 enum { ELEMENTS_SHOWN = 64 };
@@ -38,8 +38,8 @@ static void values_print(Task *task, FILE *out, const Trial *trial) {
 
 static const char *commands_compose(Task *task, const Finding *finding) {
     const Verdict *verdict = &finding->verdict;
-    Page page;
-    FILE *out = page_open(&page);
+    Draft draft;
+    FILE *out = draft_open(&draft);
     if (verdict->command)
         fprintf(out, "%s\n", verdict->command);
     if (verdict->kind == KIND_INVALID_PTX)
@@ -48,14 +48,14 @@ static const char *commands_compose(Task *task, const Finding *finding) {
         fprintf(out, "ptxvm run case.ptx %s\n", trial_words(task, verdict->trial));
     fprintf(out, "# To test a fix, which gives status 0:\nptxvm fuzz --replay . --compiler %s\n",
             shell_quote(task, finding->subject));
-    return page_close(task, &page);
+    return draft_close(task, &draft);
 }
 
 const char *report_compose(Task *task, const Finding *finding) {
     const Verdict *verdict = &finding->verdict;
     bool is_ptx = text_equals(finding->language, "ptx");
-    Page page;
-    FILE *out = page_open(&page);
+    Draft draft;
+    FILE *out = draft_open(&draft);
     fprintf(out, "# %s: %s\n\nWith `%s`, %s.\n", kind_name(verdict->kind), finding->name, finding->subject,
             verdict->symptom);
     block_print(out, NULL, "text", verdict->detail);
@@ -73,5 +73,5 @@ const char *report_compose(Task *task, const Finding *finding) {
     block_print(out, "PTX", "ptx", is_ptx ? NULL : verdict->ptx);
     fprintf(out, "\nFound by ptxvm %s in case %" PRIu64 " of seed %" PRIu64 ".%s\n", ptxvm_version(), finding->number,
             finding->seed, finding->is_reduced ? "" : " It may be possible to reduce the case further.");
-    return page_close(task, &page);
+    return draft_close(task, &draft);
 }

@@ -7,9 +7,9 @@
 #include "tools/fuzz/campaign/coverage.h"
 #include "tools/fuzz/campaign/judge.h"
 #include "tools/fuzz/campaign/reference.h"
-#include "tools/fuzz/kit/folder.h"
 #include "tools/fuzz/kit/words.h"
 #include "tools/support/file.h"
+#include "tools/support/folder.h"
 #include "tools/support/text.h"
 
 enum { GENERATOR_SECONDS = 60, SEEDS_APART = 1000003 };

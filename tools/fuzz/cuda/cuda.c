@@ -8,7 +8,7 @@
 #include "tools/fuzz/cuda/reference.h"
 #include "tools/fuzz/cuda/shrink.h"
 #include "tools/fuzz/cuda/signature.h"
-#include "tools/fuzz/kit/page.h"
+#include "tools/support/draft.h"
 
 enum { SURVEY_CASES = 16, PROBE_SECONDS = 15 };
 
@@ -133,13 +133,13 @@ static const char *test_name(Task *task, const Batch *batch, size_t index) {
 
 static const char *cuda_source(Task *task, const Bench *bench, const Batch *batch) {
     (void)bench;
-    Page page;
-    FILE *out = page_open(&page);
+    Draft draft;
+    FILE *out = draft_open(&draft);
     for (size_t i = 0; i < batch->count; i++) {
         fputc('\n', out);
         kernel_print(task, out, batch->tests[i], test_name(task, batch, i));
     }
-    return prelude_add(task, page_close(task, &page));
+    return prelude_add(task, draft_close(task, &draft));
 }
 
 static bool cuda_trials(Task *task, const Bench *bench, const Batch *batch, Trial *trials) {

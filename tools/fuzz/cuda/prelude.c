@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "tools/fuzz/kit/page.h"
 #include "tools/fuzz/kit/words.h"
+#include "tools/support/draft.h"
 
 /* Each follows "#define ". No argument of a kernel's expression has a side effect, so a macro may repeat one. */
 static const char *const macros[] = {
@@ -80,8 +80,8 @@ static bool source_names(const char *source, const char *name) {
 }
 
 const char *prelude_add(Task *task, const char *source) {
-    Page page;
-    FILE *out = page_open(&page);
+    Draft draft;
+    FILE *out = draft_open(&draft);
     fputs("#ifndef __CUDA_RUNTIME_H__\n#include <__clang_cuda_builtin_vars.h>\n", out);
     for (size_t i = 0; i < COUNT_OF(macros); i++)
         if (source_names(source, task_copy(task, macros[i], strcspn(macros[i], " ("))))
@@ -90,5 +90,5 @@ const char *prelude_add(Task *task, const char *source) {
         if (source_names(source, *name))
             fprintf(out, "#define %s __builtin_%s\n", *name, *name);
     fprintf(out, "#endif\n%s", source);
-    return page_close(task, &page);
+    return draft_close(task, &draft);
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "tools/fuzz/cuda/signature.h"
-#include "tools/fuzz/kit/page.h"
+#include "tools/support/draft.h"
 
 typedef struct Printer {
     Task *task;
@@ -105,9 +105,9 @@ static const char *call_spell(Printer *caller, const Node *node) {
     bool is_function = node->shape == NODE_CALL, is_lent = !is_function && node->detail & CALL_BY_REFERENCE;
     bool returns_record = has_record && !is_function && !is_lent;
     const char *result = returns_record ? record : "void";
-    Page page;
+    Draft draft;
     Printer callee = *caller;
-    callee.out = page_open(&page);
+    callee.out = draft_open(&draft);
     callee.depth = 0;
     line(&callee, "static __device__ %s%s %s(%s, %s%s) {",
          node->detail & CALL_NOINLINE ? "__attribute__((noinline)) " : "",
@@ -120,7 +120,7 @@ static const char *call_spell(Printer *caller, const Node *node) {
     if (is_function || returns_record)
         line(&callee, "return %s;", is_function ? child_spell(&callee, node, CALL_PARAMETERS + 1) : "s");
     line(&callee, "}");
-    fputs(page_close(task, &page), caller->module);
+    fputs(draft_close(task, &draft), caller->module);
     caller->callee_count = callee.callee_count;
     return task_format(task, "%s%s(%s, %s%s)", returns_record ? "s = " : "", name, first, second,
                        has_record ? ", s" : "");
@@ -311,8 +311,8 @@ void kernel_print(Task *task, FILE *out, const Kernel *kernel, const char *name)
     struct_print(&printer, "S", fields);
     struct_print(&printer, "P", packed);
     definitions_print(&printer, kernel_select(kernel, printer.named, STORAGE_TABLE));
-    Page page;
-    printer.out = page_open(&page);
+    Draft draft;
+    printer.out = draft_open(&draft);
     entry_print(&printer, fields, packed);
-    fputs(page_close(task, &page), out);
+    fputs(draft_close(task, &draft), out);
 }

@@ -2,10 +2,10 @@
 
 #include "tools/fuzz/cuda/print.h"
 #include "tools/fuzz/cuda/signature.h"
-#include "tools/fuzz/kit/folder.h"
 #include "tools/fuzz/kit/host.h"
-#include "tools/fuzz/kit/page.h"
-#include "tools/fuzz/kit/process.h"
+#include "tools/support/draft.h"
+#include "tools/support/folder.h"
+#include "tools/support/process.h"
 
 enum { BUILD_SECONDS = 120, RUN_SECONDS = 20 };
 
@@ -77,8 +77,8 @@ static bool launcher_agrees(Task *task, Trial *trial, const Trial *launcher) {
 bool reference_consult(Task *task, const char *compiler, const char *folder, const Kernel *const *kernels, size_t count,
                        Opinion *opinions) {
     Trial *trials = task_alloc(task, count, sizeof *trials), *launchers = task_alloc(task, count, sizeof *launchers);
-    Page page;
-    FILE *out = page_open(&page);
+    Draft draft;
+    FILE *out = draft_open(&draft);
     fputs(HOST_CUDA, out);
     for (size_t i = 0; i < count; i++) {
         trials[i] = kernel_trial(task, kernels[i], task_format(task, "test%zu", i));
@@ -92,7 +92,7 @@ bool reference_consult(Task *task, const char *compiler, const char *folder, con
     const char *command =
         task_format(task, "%s %s %s -o %s", compiler, FLAGS, shell_quote(task, source), shell_quote(task, library));
     Process process;
-    if (!path_write(task, source, page_close(task, &page)) || !process_run(task, command, BUILD_SECONDS, &process))
+    if (!path_write(task, source, draft_close(task, &draft)) || !process_run(task, command, BUILD_SECONDS, &process))
         return false;
     if (!process_succeeded(&process))
         return true;

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "tools/fuzz/cuda/evaluate.h"
-#include "tools/fuzz/kit/page.h"
+#include "tools/support/draft.h"
 
 /* Each step has this many indices, so that an index means the same step after the kernel has shrunk. */
 enum { POSITIONS = 4096 };
@@ -288,13 +288,13 @@ static void node_traits_print(FILE *out, const Kernel *kernel, const Node *node)
 }
 
 const char *kernel_traits(Task *task, const Kernel *kernel) {
-    Page page;
-    FILE *out = page_open(&page);
+    Draft draft;
+    FILE *out = draft_open(&draft);
     fputs("kernel", out);
     if (kernel->blocks * kernel->rows > 1)
         fputs(" grid", out);
     node_traits_print(out, kernel, kernel->body);
     EACH_MEMBER (variable, node_variables(kernel->body))
         variable_traits_print(out, &kernel->variables[variable]);
-    return page_close(task, &page);
+    return draft_close(task, &draft);
 }

@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
-#include "tools/fuzz/kit/folder.h"
 #include "tools/fuzz/kit/words.h"
 #include "tools/support/file.h"
+#include "tools/support/folder.h"
 #include "tools/support/text.h"
 
 enum { IR_SECONDS = 10, CUDA_SECONDS = 40 };

@@ -4,7 +4,7 @@
  * - A command with {in} and {out} runs as it is, and variants do not reach it. */
 #pragma once
 
-#include "tools/fuzz/kit/process.h"
+#include "tools/support/process.h"
 
 typedef enum Family { FAMILY_LLC, FAMILY_CLANG, FAMILY_NVCC, FAMILY_TEMPLATE } Family;
 

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "tools/fuzz/kit/process.h"
+#include "tools/support/process.h"
 #include "tools/values/value.h"
 
 enum { SLOT_ALIGN = 256 };

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "tools/fuzz/kit/folder.h"
-#include "tools/fuzz/kit/page.h"
 #include "tools/fuzz/kit/words.h"
+#include "tools/support/draft.h"
+#include "tools/support/folder.h"
 #include "tools/support/text.h"
 #include "tools/values/array.h"
 
@@ -84,11 +84,6 @@ void trial_adopt(Trial *trial) {
         trial->arguments[i].expected = trial->arguments[i].actual;
 }
 
-static bool elements_agree(const Array *a, const Array *b, size_t index) {
-    return array_get(a, index) == array_get(b, index) ||
-           (isnan(array_number(a, index)) && isnan(array_number(b, index)));
-}
-
 static const char *element_describe(Task *task, const Array *array, size_t index) {
     const char *bits = task_format(task, "0x%" PRIx64, array_get(array, index));
     return array->type->kind == VALUE_FLOAT ? task_format(task, "%s (%s)", array_format(array, index).text, bits)
@@ -105,7 +100,7 @@ const char *trial_mismatch(Task *task, const Trial *trial) {
         Array actual = argument_view(argument, argument->actual),
               expected = argument_view(argument, argument->expected);
         for (size_t i = 0; i < actual.count; i++) {
-            if (elements_agree(&actual, &expected, i))
+            if (array_elements_are_same(&actual, &expected, i))
                 continue;
             if (first)
                 others++;
@@ -126,10 +121,10 @@ static void elements_print(FILE *out, const Array *array, size_t limit) {
 }
 
 const char *trial_elements(Task *task, const TrialArgument *argument, const void *bytes, size_t limit) {
-    Page page;
+    Draft draft;
     Array array = argument_view(argument, bytes);
-    elements_print(page_open(&page), &array, limit);
-    return page_close(task, &page);
+    elements_print(draft_open(&draft), &array, limit);
+    return draft_close(task, &draft);
 }
 
 /* Floats are spelled by their bits, as unsigned integers. */
@@ -156,15 +151,15 @@ static const char *dimensions_spell(Task *task, ptxvm_dim3 size) {
 }
 
 const char *trial_words(Task *task, const Trial *trial) {
-    Page page;
-    FILE *out = page_open(&page);
+    Draft draft;
+    FILE *out = draft_open(&draft);
     fprintf(out, "-k %s --grid %s --block %s", trial->kernel, dimensions_spell(task, trial->grid),
             dimensions_spell(task, trial->block));
     if (trial->shared_size)
         fprintf(out, " --shared %u", trial->shared_size);
     for (size_t i = 0; i < trial->argument_count; i++)
         argument_print(out, &trial->arguments[i]);
-    return page_close(task, &page);
+    return draft_close(task, &draft);
 }
 
 static json_object *argument_to_json(Task *task, const TrialArgument *argument) {

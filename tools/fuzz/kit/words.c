@@ -3,7 +3,7 @@
 #include <libiberty/hashtab.h>
 #include <stdlib.h>
 
-#include "tools/fuzz/kit/page.h"
+#include "tools/support/draft.h"
 #include "tools/support/text.h"
 
 char **words_list(Task *task, const char *text, const char *separators) {
@@ -25,12 +25,12 @@ const char *words_normalise(Task *task, const char *words) {
     while (list[count])
         count++;
     qsort(list, count, sizeof *list, word_compare);
-    Page page;
-    FILE *out = page_open(&page);
+    Draft draft;
+    FILE *out = draft_open(&draft);
     for (size_t i = 0; i < count; i++)
         if (i == 0 || !text_equals(list[i], list[i - 1]))
             fprintf(out, "%s%s", i ? " " : "", list[i]);
-    return page_close(task, &page);
+    return draft_close(task, &draft);
 }
 
 static const char *word_next(const char *words) {

@@ -2,15 +2,15 @@
 
 #include <sys/param.h>
 
-#include "tools/fuzz/kit/page.h"
 #include "tools/fuzz/kit/words.h"
+#include "tools/support/draft.h"
 #include "tools/support/text.h"
 
 enum { WIDEST_ACCESS = 16, UNWRITTEN_BYTE = 0xa5 };
 
 typedef struct Printer {
     Task *task;
-    Page module; /* declarations, globals and helpers */
+    Draft module; /* declarations, globals and helpers */
     FILE *out;
     const Program *program;
     size_t index;
@@ -51,15 +51,15 @@ static const char *placeholder_expand(const Printer *printer, const Node *node, 
 }
 
 static const char *template_expand(const Printer *printer, const Node *node, const char *text) {
-    Page page;
-    FILE *out = page_open(&page);
+    Draft draft;
+    FILE *out = draft_open(&draft);
     for (; *text; text++) {
         if (*text == '$')
             fputs(placeholder_expand(printer, node, *++text), out);
         else
             fputc(*text, out);
     }
-    return page_close(printer->task, &page);
+    return draft_close(printer->task, &draft);
 }
 
 /* Indents all but labels and what stands outside a function's body. */
@@ -187,16 +187,16 @@ static void kernel_print(Printer *printer) {
 }
 
 const char *kernels_print(Task *task, const Program *const *programs, size_t count, bool is_for_host) {
-    Page kernels;
-    Printer printer = {task, .out = page_open(&kernels), .is_for_host = is_for_host};
-    page_open(&printer.module);
+    Draft kernels;
+    Printer printer = {task, .out = draft_open(&kernels), .is_for_host = is_for_host};
+    draft_open(&printer.module);
     for (; printer.index < count; printer.index++) {
         printer.program = programs[printer.index];
         kernel_print(&printer);
     }
-    const char *module = page_close(task, &printer.module);
+    const char *module = draft_close(task, &printer.module);
     return task_format(task, "%s%s%s%s", is_for_host ? "" : "target triple = \"nvptx64-nvidia-cuda\"\n",
-                       *module ? "\n" : "", module, page_close(task, &kernels));
+                       *module ? "\n" : "", module, draft_close(task, &kernels));
 }
 
 /* The noise depends only on the value, so that it stays the same while a test shrinks. */

@@ -1,8 +1,8 @@
 #include "tools/fuzz/llvm/opinion.h"
 
-#include "tools/fuzz/kit/folder.h"
 #include "tools/fuzz/kit/host.h"
 #include "tools/fuzz/llvm/kernel.h"
+#include "tools/support/folder.h"
 #include "tools/support/text.h"
 
 enum { NEWEST_LLVM = 40, HOST_SECONDS = 10 };

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "tools/fuzz/kit/page.h"
+#include "tools/support/draft.h"
 
 enum { LANE_DRAWS = 12, UNIFORM_DRAWS = 6, SPLAT_PERCENT = 50, EQUAL_PERCENT = 10 };
 
@@ -184,8 +184,8 @@ static void operation_print_traits(Task *task, FILE *out, const Program *program
 
 const char *program_traits(Task *task, const Program *program) {
     static const char *const styles[] = {"global-pointers", "read-only", "unaligned", "sign-extends"};
-    Page page;
-    FILE *out = page_open(&page);
+    Draft draft;
+    FILE *out = draft_open(&draft);
     for (const Node *node = program->nodes; node < program->nodes + program->count; node++) {
         if (node->source == SOURCE_OPERATION)
             operation_print_traits(task, out, program, node);
@@ -197,6 +197,6 @@ const char *program_traits(Task *task, const Program *program) {
     for (size_t i = 0; i < COUNT_OF(styles); i++)
         if (program->style >> i & 1)
             fprintf(out, " with:%s", styles[i]);
-    const char *traits = page_close(task, &page);
+    const char *traits = draft_close(task, &draft);
     return traits + (*traits == ' ');
 }

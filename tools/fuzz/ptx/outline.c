@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "tools/fuzz/kit/page.h"
+#include "tools/support/draft.h"
 #include "tools/support/text.h"
 
 const ClassInfo CLASSES[CLASS_COUNT] = {{"p", "pred", 1}, {"h", "b16", 16}, {"r", "b32", 32}, {"rd", "b64", 64}};
@@ -87,10 +87,10 @@ static bool lines_render(Task *task, FILE *stream, const Outline *outline, bool 
 }
 
 const char *outline_render(Task *task, const Outline *outline) {
-    Page page;
-    FILE *stream = page_open(&page);
+    Draft draft;
+    FILE *stream = draft_open(&draft);
     bool is_whole = lines_render(task, stream, outline, true) && lines_render(task, stream, outline, false);
-    const char *text = page_close(task, &page);
+    const char *text = draft_close(task, &draft);
     return is_whole ? text : NULL;
 }
 

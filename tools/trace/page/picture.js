@@ -7,7 +7,7 @@ const ROW_HEIGHT = 20;
 function rowElement(className, step, line, stateOf, loopCount, ...contents) {
   const bars = Array.from({length: loopCount}, () => element('span', 'bar'));
   return element('div', `row ${className}`, element('span', 'number step', step), element('span', 'number', line),
-    strip(stateOf), ...bars, ...contents);
+    heatCell(line), strip(stateOf), ...bars, ...contents);
 }
 
 function startsPass(moment) {
@@ -48,7 +48,7 @@ class Picture {
     byId('picture-panel').style.setProperty('--step-width', `${Math.max(4, String(trace.steps).length) + 1}ch`);
     const marks = laneNumbers.map(lane => element('span', '', lane % 8 ? '' : lane));
     byId('ruler').append(element('span', 'number step', 'step'), element('span', 'number', 'line'),
-      element('span', 'strip', ...marks));
+      element('span', 'heat', 'cost'), element('span', 'strip', ...marks));
     this.arrange();
   }
 

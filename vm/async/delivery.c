@@ -9,14 +9,6 @@
 
 #include <inttypes.h>
 
-const Insn *issue_each(Cursor *cursor, const Insn *insn, bool (*act)(Issue issue)) {
-    EACH_WARP (warp, cursor->rows)
-        EACH_BIT (lane, cursor->active[warp])
-            if (!act((Issue){cursor_exec(cursor), insn, warp * WARP_SIZE + lane}))
-                return cursor->stop;
-    return insn + 1;
-}
-
 char *issue_shared(Issue issue, Space space, uint64_t address, uint32_t size, uint32_t align) {
     if (space == SPACE_GENERIC && generic_space(address) != SPACE_SHARED) {
         exec_fault(issue.exec, issue.insn, issue.lane, FAULT_OUT_OF_BOUNDS,
@@ -89,7 +81,7 @@ bool issue_deliver(Issue issue, Delivery delivery) {
     char *barrier = to ? mbarrier_find(issue) : NULL;
     if (!barrier)
         return false;
-    if (async_has(issue.insn, ASYNC_MASK))
+    if (insn_has_source(issue.insn, ASYNC_MASK))
         return multicast(issue, delivery, to, barrier);
     return deliver_to(issue, delivery, to, barrier);
 }

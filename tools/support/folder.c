@@ -1,4 +1,4 @@
-#include "tools/fuzz/kit/folder.h"
+#include "tools/support/folder.h"
 
 #include <dirent.h>
 #include <errno.h>

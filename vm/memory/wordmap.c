@@ -1,4 +1,4 @@
-#include "vm/observe/wordmap.h"
+#include "vm/memory/wordmap.h"
 
 #include <stdbool.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* The work runs under a keeper, which leads a process group and kills it when the work ends or when we die. */
-#include "tools/fuzz/kit/process.h"
+#include "tools/support/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,7 +14,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "tools/fuzz/kit/page.h"
+#include "tools/support/draft.h"
 #include "tools/support/text.h"
 
 enum {
@@ -109,15 +109,15 @@ static bool output_collect(int input, const Mailbox *mailbox, double deadline, F
 static void keeper_await(Task *task, pid_t keeper, int input, const Mailbox *mailbox, double seconds,
                          Process *process) {
     double start = clock_seconds();
-    Page page;
-    bool is_in_time = output_collect(input, mailbox, start + seconds, page_open(&page));
+    Draft draft;
+    bool is_in_time = output_collect(input, mailbox, start + seconds, draft_open(&draft));
     kill(keeper, SIGKILL);
     kill(-keeper, SIGKILL);
     while (waitpid(keeper, NULL, 0) < 0 && errno == EINTR)
         continue;
     int status = mailbox->has_ended ? mailbox->wait_status : W_EXITCODE(0, SIGKILL);
     *process = is_in_time ? process_of_status(status) : (Process){ENDING_TIMED_OUT};
-    process->output = page_close(task, &page);
+    process->output = draft_close(task, &draft);
     process->seconds = clock_seconds() - start;
 }
 
@@ -177,12 +177,12 @@ const char *process_describe(Task *task, const Process *process) {
 }
 
 static const char *text_replace(Task *task, const char *text, const char *old, const char *new) {
-    Page page;
-    FILE *out = page_open(&page);
+    Draft draft;
+    FILE *out = draft_open(&draft);
     for (const char *at; (at = strstr(text, old)); text = at + strlen(old))
         fprintf(out, "%.*s%s", (int)(at - text), text, new);
     fputs(text, out);
-    return page_close(task, &page);
+    return draft_close(task, &draft);
 }
 
 const char *shell_quote(Task *task, const char *word) {
