@@ -17,6 +17,9 @@ add_project_arguments(
   language: 'c',
 )
 
+# A cross build's tests run under qemu-user, among programs for another CPU.
+add_project_arguments('-DIS_EMULATED=@0@'.format(meson.is_cross_build().to_int()), language: 'c')
+
 libm = cc.find_library('m', required: false)
 threads = dependency('threads')
 json_c = dependency('json-c', version: '>=0.14', include_type: 'system')

@@ -95,8 +95,9 @@ static bool file_try(File file) {
     return is_restored;
 }
 
-/* Under a valid checksum. The PTX is left alone, as its reader has tests of its own. */
-Test(format, any_changed_field_is_refused_or_runs_safely) {
+/* Under a valid checksum. The PTX is left alone, as its reader has tests of its own. qemu takes memory for each page
+ * of a mapping, and a changed size may ask for terabytes. */
+Test(format, any_changed_field_is_refused_or_runs_safely, .disabled = IS_EMULATED) {
     File sections = sections_of(original());
     const char *ptx = memmem(sections.bytes, sections.size, "// Kernels", 10);
     size_t counts[2] = {0};

@@ -59,7 +59,8 @@ Reply shell(const char *format, ...) {
     va_start(arguments, format);
     Reply reply = {task_format_list(&test_task, format, arguments)};
     va_end(arguments);
-    int status = system(task_format(&test_task, "(%s) </dev/null >.out 2>.err", reply.command));
+    const char *ending = IS_EMULATED ? "; s=$?; sed -i '/cannot be loaded as audit interface/d' .err; exit $s" : "";
+    int status = system(task_format(&test_task, "(%s) </dev/null >.out 2>.err%s", reply.command, ending));
     reply.status = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
     reply.out = read_text(".out");
     reply.err = read_text(".err");

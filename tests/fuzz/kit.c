@@ -14,7 +14,8 @@ Test(kit, a_command_is_stopped_with_all_that_it_started) {
          0});
 }
 
-Test(kit, a_reference_that_crashes_or_hangs_loses_only_its_own_answer) {
+Test(kit, a_reference_that_crashes_or_hangs_loses_only_its_own_answer,
+     .disabled = IS_EMULATED) { /* `cc` is for another CPU */
     write_text("host.c", "void good(unsigned *out, float x) { *out += x; }\n"
                          "void crash(void) { __builtin_trap(); }\nvoid hang(void) { for (;;); }\n");
     if (shell("cc -shared -fPIC host.c -o host.so").status != 0)

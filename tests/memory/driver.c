@@ -181,7 +181,8 @@ Test(driver, a_context_takes_its_memory_with_it) {
         cr_expect_eq(cuPointerGetAttribute(&(uint64_t){0}, CU_POINTER_ATTRIBUTE_RANGE_SIZE, addresses[i]), 1);
 }
 
-Test(driver, mappings_share_their_bytes_and_need_access) {
+/* qemu's mremap cannot map the same pages twice. */
+Test(driver, mappings_share_their_bytes_and_need_access, .disabled = IS_EMULATED) {
     CUmemLocation here = {CU_MEM_LOCATION_TYPE_DEVICE, 0};
     CUmemGenericAllocationHandle handle = 0;
     CUdeviceptr range = 0;

@@ -32,7 +32,8 @@ static int hang_while_joined(void *options) {
     return pthread_create(&thread, NULL, wait_for_each_other, options) || pthread_join(thread, &found) || !found;
 }
 
-Test(hangs, streams_that_wait_for_each_other_are_hung, .disabled = IS_THREAD_SANITIZED) {
+/* The proof needs every thread of the process to be asleep, and ThreadSanitizer and qemu have their own. */
+Test(hangs, streams_that_wait_for_each_other_are_hung, .disabled = IS_THREAD_SANITIZED || IS_EMULATED) {
     EACH_WAY (way)
         cr_expect_eq(status_in_child(hang_while_joined, (void *)*way), 0, "%s", *way);
 }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -120,14 +121,21 @@ CUresult block_free(CUdeviceptr address, unsigned uses) {
     return context_current() ? context_check() : CUDA_SUCCESS;
 }
 
+static bool can_populate;
+
+/* Linux before 5.14 refuses this advice and qemu ignores it. They can only say whether pages are mapped. */
+static void try_populating(void) {
+    can_populate = madvise(NULL, 1, MADV_POPULATE_READ) != 0 && errno == ENOMEM;
+}
+
 bool host_range_is_usable(uint64_t address, uint64_t size, ptxvm_permit access) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
     uint64_t skew = address % (uint64_t)getpagesize();
     void *start = (void *)(address - skew);
     if (size > PTRDIFF_MAX || address + size < address)
         return false;
-    int advice = access == PTXVM_ACCESS_READ ? MADV_POPULATE_READ : MADV_POPULATE_WRITE;
-    if (madvise(start, size + skew, advice) == 0)
-        return true;
-    /* Linux before 5.14 refuses that advice even for no bytes, and can only say whether the pages are mapped. */
-    return errno == EINVAL && madvise(NULL, 0, advice) != 0 && msync(start, size + skew, MS_ASYNC) == 0;
+    pthread_once(&once, try_populating);
+    if (!can_populate)
+        return msync(start, size + skew, MS_ASYNC) == 0;
+    return madvise(start, size + skew, access == PTXVM_ACCESS_READ ? MADV_POPULATE_READ : MADV_POPULATE_WRITE) == 0;
 }
