@@ -46,6 +46,9 @@ static CUresult obey(const char *word) {
         return scale(*word == 's' ? 4 : 5);
     if (strcmp(word, "refused") == 0)
         return scale(0) == CUDA_SUCCESS ? CUDA_ERROR_UNKNOWN : CUDA_SUCCESS;
+    CUdeviceptr unset = 0;
+    if (strcmp(word, "unset") == 0 && !cuMemAlloc_v2(&unset, 13) && !cuMemcpyHtoD_v2(unset, (float[]){1, 2}, 8))
+        return launch("_ZN3app5scaleIfEEvPT_S1_", 3, (void *[]){&unset, &(float){2}});
     if (strcmp(word, "walk") == 0)
         return walk();
     uint64_t *flag = managed_pair(7, 0);

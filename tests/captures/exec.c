@@ -9,6 +9,28 @@ static void expect_captures(const char *words, const char *names) {
     cr_expect_str_eq(shell("ptxvm exec --capture d %s" LISTING, words).out, names, "%s", words);
 }
 
+Test(exec, calls_are_logged) {
+    Reply reply = shell("ptxvm exec --log-api capture_client scale refused");
+    cr_expect(strstr(reply.err, "cuModuleGetFunction(") && strstr(reply.err, "CUDA_SUCCESS") &&
+                  strstr(reply.err, "CUDA_ERROR_INVALID_VALUE"),
+              "%s", reply.err);
+}
+
+Test(exec, a_module_is_dumped_once_and_a_stray_replacement_is_named) {
+    write_text("stray.ptx", PTX_HEADER ".entry stray() {}");
+    EXPECT_EXCHANGES(
+        {"for i in 1 2; do ptxvm exec --dump-ptx d capture_client scale >/dev/null; done; ls d | wc -l", 0, "1\n"},
+        {"ptxvm exec --replace stray.ptx capture_client scale", 0, "result 0", "stray"});
+}
+
+Test(exec, a_checked_capture_knows_what_was_never_written) {
+    cr_expect_eq(shell("ptxvm exec --check uninitialized --capture d --failing capture_client scale unset").status, 4);
+    cr_expect_str_eq(shell("ls d").out, "000001-scale.failed.ptxcap\n");
+    cr_expect_eq(shell("ptxvm exec --capture e capture_client unset").status, 0);
+    cr_expect_eq(shell("ptxvm run --check uninitialized d/*.failed.ptxcap").status, 4);
+    cr_expect_eq(shell("ptxvm run --check uninitialized e/*.ptxcap").status, 0);
+}
+
 Test(exec, filters_choose_the_launches) {
     expect_captures("capture_client scale refused walk", "000000-scale.ptxcap 000001-walk.ptxcap ");
     expect_captures("--kernel app::scale --launch 1 capture_client scale walk scale scale", "000001-scale.ptxcap ");

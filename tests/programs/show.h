@@ -21,3 +21,17 @@
             exit(1);                                     \
         }                                                \
     } while (0)
+// For a program whose expectations are its own: these print only what does not hold.
+#define EXPECT(condition) ((condition) ? 0 : printf("line %d: %s does not hold\n", __LINE__, #condition))
+#define GIVES(call, condition)                                                    \
+    do {                                                                          \
+        int code_ = (int)(call);                                                  \
+        if (code_ || !(condition))                                                \
+            printf("line %d: %s = %d; %s\n", __LINE__, #call, code_, #condition); \
+    } while (0)
+#define REFUSED(call, code)                                       \
+    do {                                                          \
+        int code_ = (int)(call);                                  \
+        if (code_ != (int)(code))                                 \
+            printf("line %d: %s = %d\n", __LINE__, #call, code_); \
+    } while (0)
