@@ -23,6 +23,14 @@ Test(findings, run_explains_them_and_leads_to_the_debugger) {
     cr_expect_str_eq(reply_text(reply, "/findings/0/other/line"), "27");
 }
 
+Test(findings, a_toolkits_kernel_is_not_blamed_for_its_own_scratch) {
+    write_text("own.ptx",
+               PTX_HEADER ".file 1 \"k.h\"\n.entry k() { .reg .pred %p;\n.loc 1 5 1\n@%p bra end; end: ret; }");
+    EXPECT_EXCHANGES(
+        {"ptxvm run own.ptx --check all", 4, NULL, "k.h:5: uninitialized"},
+        {"sed 's|k.h|/x/include/thrust/k.h|' own.ptx | ptxvm run - --check all", 0, NULL, "changed no buffer"});
+}
+
 Test(findings, the_option_starts_a_report_and_the_variable_adds_to_one) {
     cr_expect_eq(text_count(shell("echo old >r; ptxvm run " CLEAN "--report r >/dev/null; cat r").out, '\n'), 0);
     cr_expect_eq(text_count(shell("ptxvm run " RACE "--check race --report r >/dev/null; cat r").out, '\n'), 1);

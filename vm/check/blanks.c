@@ -66,10 +66,17 @@ static const char *advice_for(BlankKind kind) {
     }
 }
 
+static bool is_toolkits(const Inspector *inspector, uint32_t site) {
+    return inspector->sites.items[site].is_foreign && inspector->sites.items[site].source_file;
+}
+
+/* Thrust's own kernels compare the unset ends of their tiles, and then drop the answers. No user can mend that. */
 void blank_report(Inspector *inspector, Unset blank, unsigned lane, const char *use) {
     const Blank *origin = blank_at(inspector, blank);
     Party user = running_party(inspector, lane);
     Notice notice;
+    if (origin->kind < BLANK_GLOBAL && is_toolkits(inspector, origin->site) && is_toolkits(inspector, user.site))
+        return;
     if (origin->kind == BLANK_SHUFFLE) {
         report_shuffle(inspector, origin, user, use);
     } else if (finding_open(inspector, &notice, CHECK_UNSET, user, origin->site)) {
