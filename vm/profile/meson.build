@@ -1,1 +1,1 @@
-profile_files = files('cost.c', 'mix.c', 'profiler.c', 'traffic.c')
+profile_files = files('cost.c', 'count.c', 'mix.c', 'profiler.c', 'traffic.c')
