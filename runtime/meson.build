@@ -46,3 +46,6 @@ configure_file(input: 'ptxvm.pc.in', output: 'ptxvm.pc', install_dir: lib_dir / 
 
 subdir('cudart')
 subdir('cuda')
+if get_option('wheel')
+  subdir('python')
+endif

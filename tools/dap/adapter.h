@@ -83,8 +83,6 @@ size_t field_length(json_object *object, const char *key);
 json_object *field_item(json_object *object, const char *key, size_t index);
 void field_add_flag(json_object *object, const char *key, bool value);
 /* Each adds an empty one, and returns it. */
-json_object *field_add_array(json_object *object, const char *key);
-json_object *array_add_object(json_object *array);
 
 /* motions.c */
 RequestHandler serve_launch, serve_configuration_done, serve_terminate, serve_disconnect;

@@ -87,7 +87,7 @@ static void clear_group(Task *task, Adapter *adapter, const char *group) {
 static bool replace_group(Adapter *adapter, Request *request, const char *group, const char *key) {
     Task *memory = adapter->memory;
     clear_group(request->task, adapter, group);
-    json_object *replies = field_add_array(request->body, "breakpoints");
+    json_object *replies = json_add_array(request->body, "breakpoints");
     for (size_t i = 0; i < field_length(request->arguments, "breakpoints"); i++) {
         json_object *asked = field_item(request->arguments, "breakpoints", i);
         const char *name = key ? field_text(asked, key) : NULL, *condition = field_text(asked, "condition");
@@ -119,7 +119,7 @@ bool serve_set_data_breakpoints(Adapter *adapter, Request *request) {
 
 /* A fault always stops, so there are no filters to set. */
 bool serve_set_exception_breakpoints(__attribute__((unused)) Adapter *adapter, Request *request) {
-    return field_add_array(request->body, "breakpoints") != NULL;
+    return json_add_array(request->body, "breakpoints") != NULL;
 }
 
 /* What `watch` would take for a variable, or NULL. */
@@ -143,6 +143,6 @@ bool serve_data_breakpoint_info(Adapter *adapter, Request *request) {
     json_object_object_add(request->body, "dataId", target ? json_of_text(target, strlen(target)) : NULL);
     json_add_text(request->body, "description",
                   target ? target : "only a register of the warp that stopped, or a buffer's element, can be watched");
-    json_object_array_add(field_add_array(request->body, "accessTypes"), json_object_new_string("write"));
+    json_object_array_add(json_add_array(request->body, "accessTypes"), json_object_new_string("write"));
     return true;
 }

@@ -31,15 +31,3 @@ json_object *field_item(json_object *object, const char *key, size_t index) {
 void field_add_flag(json_object *object, const char *key, bool value) {
     json_object_object_add(object, key, json_object_new_boolean(value));
 }
-
-json_object *field_add_array(json_object *object, const char *key) {
-    json_object *array = json_object_new_array();
-    json_object_object_add(object, key, array);
-    return array;
-}
-
-json_object *array_add_object(json_object *array) {
-    json_object *object = json_object_new_object();
-    json_object_array_add(array, object);
-    return object;
-}

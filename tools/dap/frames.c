@@ -47,7 +47,7 @@ bool request_warp(const Adapter *adapter, const Request *request, ptxvm_warp *wa
 
 static void add_thread(Task *task, const Adapter *adapter, json_object *threads, ptxvm_warp warp) {
     Place place = engine_place(adapter->shell.engine, warp);
-    json_object *thread = array_add_object(threads);
+    json_object *thread = json_append_object(threads);
     json_add_count(thread, "id", (uint64_t)thread_of_warp(adapter, warp));
     json_add_text(thread, "name",
                   task_format(task, "block (%u,%u,%u) warp %u: %s", place.block.x, place.block.y, place.block.z,
@@ -56,7 +56,7 @@ static void add_thread(Task *task, const Adapter *adapter, json_object *threads,
 
 /* The resident warps, and the focused one even if its block is not resident. */
 bool serve_threads(Adapter *adapter, Request *request) {
-    json_object *threads = field_add_array(request->body, "threads");
+    json_object *threads = json_add_array(request->body, "threads");
     const Engine *engine = adapter->shell.engine;
     if (!engine)
         return true;
@@ -106,9 +106,9 @@ bool serve_stack_trace(Adapter *adapter, Request *request) {
     const Scope *scopes = engine_backtrace(request->task, adapter->shell.engine, &place, &count);
     size_t first = (size_t)field_number(request->arguments, "startFrame", 0);
     size_t levels = (size_t)field_number(request->arguments, "levels", 0);
-    json_object *frames = field_add_array(request->body, "stackFrames");
+    json_object *frames = json_add_array(request->body, "stackFrames");
     for (size_t i = first; i < count && (!levels || i - first < levels); i++)
-        describe_frame(request->task, adapter, scopes[i], array_add_object(frames));
+        describe_frame(request->task, adapter, scopes[i], json_append_object(frames));
     json_add_count(request->body, "totalFrames", count);
     return true;
 }
@@ -121,9 +121,9 @@ bool serve_scopes(Adapter *adapter, Request *request) {
     const Handle *frame = request_handle(adapter, request, "frameId");
     if (!frame)
         return false;
-    json_object *scopes = field_add_array(request->body, "scopes");
+    json_object *scopes = json_add_array(request->body, "scopes");
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        json_object *scope = array_add_object(scopes);
+        json_object *scope = json_append_object(scopes);
         json_add_text(scope, "name", kinds[i].name);
         json_add_count(scope, "variablesReference",
                        (uint64_t)handle_add(adapter, (Handle){.kind = kinds[i].kind, .scope = frame->scope}));

@@ -194,7 +194,7 @@ static void send_stopped(Task *task, Adapter *adapter, const Stop *stop) {
         json_add_text(body, "description", "The launch has finished");
     for (const Breakpoint *breakpoint = adapter->breakpoints; breakpoint; breakpoint = breakpoint->next)
         if (stop->point && breakpoint->point == stop->point)
-            json_object_array_add(field_add_array(body, "hitBreakpointIds"), json_object_new_int64(breakpoint->id));
+            json_object_array_add(json_add_array(body, "hitBreakpointIds"), json_object_new_int64(breakpoint->id));
     adapter_send_event(adapter, "stopped", body);
 }
 

@@ -10,7 +10,7 @@
 enum { MOST_ELEMENTS = 10000 }; /* in one answer */
 
 static json_object *add_variable(const Request *request, const char *name, const char *value) {
-    json_object *variable = array_add_object(json_object_object_get(request->body, "variables"));
+    json_object *variable = json_append_object(json_object_object_get(request->body, "variables"));
     json_add_text(variable, "name", name);
     json_add_text(variable, "value", value);
     json_add_count(variable, "variablesReference", 0);
@@ -121,7 +121,7 @@ bool serve_variables(Adapter *adapter, Request *request) {
     const Handle *handle = request_handle(adapter, request, "variablesReference");
     if (!handle)
         return false;
-    field_add_array(request->body, "variables");
+    json_add_array(request->body, "variables");
     switch (handle->kind) {
     case HANDLE_LANES: return list_lanes(adapter, request, handle);
     case HANDLE_ELEMENTS: return list_elements(adapter, request, handle->buffer);
