@@ -82,7 +82,6 @@ int64_t field_number(json_object *object, const char *key, int64_t fallback);
 size_t field_length(json_object *object, const char *key);
 json_object *field_item(json_object *object, const char *key, size_t index);
 void field_add_flag(json_object *object, const char *key, bool value);
-/* Each adds an empty one, and returns it. */
 
 /* motions.c */
 RequestHandler serve_launch, serve_configuration_done, serve_terminate, serve_disconnect;
