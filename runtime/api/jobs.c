@@ -57,6 +57,28 @@ typedef struct TransferJob {
     Transfer transfer;
 } TransferJob;
 
+static Moment moment_of(const Job *job) {
+    return (Moment){job->annal.past.view, job->queue->strand, job->queue->strand_time};
+}
+
+static bool run_claim(Job *job, Fault *fault) {
+    (void)fault;
+    const TransferJob *own = (TransferJob *)job;
+    Moment moment = moment_of(job);
+    inspector_claim(own->machine, &moment, own->transfer.to.address);
+    return true;
+}
+
+Job *claim_job_new(Machine *machine, ptxvm_address address) {
+    TransferJob *made = malloc(sizeof *made);
+    if (made)
+        *made =
+            (TransferJob){{JOB_TRANSFER, sizeof *made, .run = run_claim, .discard = job_free, .annal.kind = SPELL_FILL},
+                          machine,
+                          {.to.address = address}};
+    return (Job *)made;
+}
+
 static bool is_on_host(Memory *memory, const ptxvm_rows *rows) {
     Allocation holder;
     return rows->host ||
@@ -64,7 +86,6 @@ static bool is_on_host(Memory *memory, const ptxvm_rows *rows) {
 }
 
 static void tell_observers(Job *job, Machine *machine, const Transfer *transfer) {
-    const Queue *queue = job->queue;
     const ptxvm_rows *to = &transfer->to, *from = &transfer->from;
     ptxvm_extent extent = transfer->extent;
     Annal *annal = &job->annal;
@@ -72,7 +93,8 @@ static void tell_observers(Job *job, Machine *machine, const Transfer *transfer)
     annal->subject = extent.width * extent.height * extent.depth;
     annal->duration =
         cost_of_transfer(annal->subject, is_on_host(&machine->memory, to) || is_on_host(&machine->memory, from));
-    inspector_transfer(machine, &(Moment){annal->past.view, queue->strand, queue->strand_time},
+    Moment moment = moment_of(job);
+    inspector_transfer(machine, &moment,
                        (HostRows){to->host ? 0 : to->address,
                                   from->host ? 0 : from->address,
                                   extent.width,

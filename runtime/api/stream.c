@@ -98,6 +98,11 @@ ptxvm_error *ptxvm_stream_fill(ptxvm_stream *stream, const ptxvm_rows *to, ptxvm
     return submit_transfer(stream, &(Transfer){*to, {0}, extent, value, value_size});
 }
 
+ptxvm_error *ptxvm_stream_claim(ptxvm_stream *stream, ptxvm_address address) {
+    Machine *machine = &stream->device->machine;
+    return machine->inspector ? submit(stream, claim_job_new(machine, address)) : NULL;
+}
+
 typedef struct CallJob {
     Job job;
     ptxvm_host_fn *call;

@@ -51,6 +51,10 @@ PTXVM_API ptxvm_error *ptxvm_stream_copy(ptxvm_stream *stream, const ptxvm_rows 
 PTXVM_API ptxvm_error *ptxvm_stream_fill(ptxvm_stream *stream, const ptxvm_rows *to, ptxvm_extent extent,
                                          uint64_t value, uint32_t value_size);
 
+/* Tells the checkers, if they are on, that an allocation's life begins or ends at this point. Any access to it that has
+ * no order with that point is then a race. */
+PTXVM_API ptxvm_error *ptxvm_stream_claim(ptxvm_stream *stream, ptxvm_address address);
+
 /* The stream goes on when it returns. It may block without holding up other streams, but must not wait for this one. */
 typedef void ptxvm_host_fn(void *context);
 PTXVM_API ptxvm_error *ptxvm_stream_call(ptxvm_stream *stream, ptxvm_host_fn *call, void *context);

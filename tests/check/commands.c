@@ -37,7 +37,7 @@ Test(findings, the_option_starts_a_report_and_the_variable_adds_to_one) {
     cr_expect_eq(text_count(shell("PTXVM_REPORT=r ptxvm run " RACE "--check race >/dev/null; cat r").out, '\n'), 2);
     write_text("sly.ptx", "// launch: --report r\n" PTX_HEADER ".entry k() {}");
     EXPECT_EXCHANGES({"ptxvm run sly.ptx", 1, NULL, "holds only a launch's options"},
-                     {"ptxvm run " RACE "--report no/r", 2, NULL, "cannot write the report no/r"},
+                     {"ptxvm run " RACE "--report no/r", 1, NULL, "cannot write the report no/r"},
                      {"ptxvm run " RACE "--report /dev/full", 4, "values", "could not be added"});
 }
 

@@ -9,10 +9,12 @@
 namespace cg = cooperative_groups;
 
 __global__ void fill(int *out, int value) {
-    out[threadIdx.x] = value; // bug_streams bug_copy_beside_kernel bug_event_too_early bug_graph_branches: race
+    out[threadIdx.x] = value; // bug_streams bug_copy_beside_kernel bug_event_too_early bug_graph_branches bug_free_early: race
 }
 
-__global__ void twice(const int *in, int *out) { out[threadIdx.x] = 2 * in[threadIdx.x]; }
+__global__ void twice(const int *in, int *out) {
+    out[threadIdx.x] = 2 * in[threadIdx.x] + 1; // bug_used_before_allocation: race
+}
 
 CASE(bug_streams) {
     int *a = zeros(32), *b = zeros(32);
@@ -64,6 +66,49 @@ CASE(ok_pool_reuse) {
         cudaFreeAsync(a, stream);
     }
 }
+
+CASE(bug_used_before_allocation) {
+    int *a, *b = zeros(32);
+    cudaMallocAsync(&a, 128, apart());
+    twice<<<1, 32, 0, apart()>>>(b, a);
+    cudaDeviceSynchronize();
+    cudaFree(a);
+}
+
+// The free is held back until the kernel has run, by a means that orders nothing.
+CASE(bug_free_early) {
+    int *a;
+    static volatile int *done;
+    cudaStream_t first = apart();
+    cudaMallocAsync(&a, 128, first);
+    cudaMallocHost((int **)&done, 128);
+    cudaStreamSynchronize(first);
+    cudaStream_t second = apart();
+    *done = 0;
+    fill<<<1, 32, 0, second>>>(a, 1);
+    fill<<<1, 1, 0, second>>>((int *)done, 1);
+    while (!*done)
+        ;
+    cudaFreeAsync(a, first);
+}
+
+__global__ void add_double(double *sum) {
+    unsigned long long *bits = (unsigned long long *)sum, old = *bits, assumed;
+    do {
+        assumed = old;
+        old = atomicCAS(bits, assumed, __double_as_longlong(1.0 + __longlong_as_double(assumed)));
+    } while (assumed != old);
+}
+
+CASE(ok_loop_of_swaps) { add_double<<<2, 64>>>(zeros<double>(1)); }
+
+__global__ void count_beside_tag(short *pair) {
+    cuda::atomic_ref<short, cuda::thread_scope_device>(pair[0]).fetch_add(1);
+    if (threadIdx.x == 40)
+        pair[1] = 7;
+}
+
+CASE(ok_narrow_atomic) { count_beside_tag<<<1, 64>>>(zeros<short>(2)); }
 
 static void run_graph(bool is_joined) {
     int *a = zeros(32), *b = zeros(32);

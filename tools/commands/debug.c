@@ -42,7 +42,7 @@ static void debug_begin(Shell *shell, const CommandLine *line) {
     fprintf(stderr, "ptxvm: going to where the launch %s; 'back' and 'reverse-continue' lead towards its start\n",
             !info->has_ended ? "seems to hang"
             : info->fault    ? "fails"
-                             : "has its first finding");
+                             : "has a finding of its own, or else ends");
     prompt_obey_within(shell, "continue", info->has_ended ? 0 : SECONDS_TO_REACH_HANG);
     const ptxvm_session *session = engine_session(shell->engine);
     Likeness likeness = replay_compare(shell->task, engine_launch(shell->engine), ptxvm_session_fault(session));

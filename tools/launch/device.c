@@ -87,8 +87,11 @@ const char *device_seed(const CommandLine *line) {
 bool device_begin_report(Task *task, const CommandLine *line) {
     const char *path = command_line_get(line, "report");
     struct stat status;
-    bool has_old_text = path && stat(path, &status) == 0 && S_ISREG(status.st_mode) && !file_is_stdout(&status);
-    return !has_old_text || truncate(path, 0) == 0 ||
+    if (!path ||
+        (stat(path, &status) == 0 && !S_ISDIR(status.st_mode) && (!S_ISREG(status.st_mode) || file_is_stdout(&status))))
+        return true;
+    FILE *emptied = fopen(path, "we");
+    return (emptied && fclose(emptied) == 0) ||
            task_fail(task, STATUS_REJECTED, "cannot write the report %s: %s", path, strerror(errno));
 }
 

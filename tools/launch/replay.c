@@ -115,7 +115,8 @@ static Likeness memory_compare(Task *task, const Launch *launch) {
 
 Likeness replay_compare(Task *task, const Launch *launch, const ptxvm_error *fault) {
     const ptxvm_capture_info *info = launch->capture ? ptxvm_capture_describe(launch->capture) : NULL;
-    bool is_stopped = fault && fault->fault->kind == PTXVM_FAULT_INTERRUPTED;
+    bool is_stopped =
+        fault && (fault->fault->kind == PTXVM_FAULT_INTERRUPTED || fault->fault->kind == PTXVM_FAULT_UNSUPPORTED);
     if (!info || !info->has_ended || is_stopped || line_alters_launch(&launch->line))
         return (Likeness){0};
     if (!info->fault)

@@ -26,7 +26,10 @@ Scene scene_of(const Inspector *inspector, Party party) {
 void write_party(const Inspector *inspector, FILE *out, const char *deed, Party party) {
     Scene scene = scene_of(inspector, party);
     if (!scene.kernel) {
-        fprintf(out, "  %s by a copy or a fill that the host queued\n", deed);
+        if (party.block && task_of_block(inspector, party.block)->is_claim)
+            fputs("  allocated or freed in a stream's order\n", out);
+        else
+            fprintf(out, "  %s by a copy or a fill that the host queued\n", deed);
         return;
     }
     fprintf(out, "  %s by block (%u,%u,%u), thread (%u,%u,%u) of %s", deed, scene.block.x, scene.block.y, scene.block.z,

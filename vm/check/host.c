@@ -76,6 +76,32 @@ void inspector_transfer(Machine *machine, const Moment *moment, HostRows rows) {
     inspector_serve(machine, transfer_rows, &(Transfer){moment, rows});
 }
 
+typedef struct Claim {
+    const Moment *moment;
+    uint64_t address;
+} Claim;
+
+/* The pages that are made later start with this write. */
+static void claim(Inspector *inspector, void *argument) {
+    const Claim *given = argument;
+    Shadow *shadow = inspector->checks_races ? shadow_find(inspector, given->address) : NULL;
+    if (!shadow || !task_begin(inspector, given->moment, NULL))
+        return;
+    running_task(inspector)->is_claim = true;
+    Region whole = shadow->region;
+    for (uint64_t page = 0, at = whole.base, end = 0; at < whole.base + whole.size; page++, at = end) {
+        end = MIN(whole.base + whole.size, ((whole.base >> LINE_SHIFT) + (page + 1) * PAGE_LINES) << LINE_SHIFT);
+        if (shadow->pages[page])
+            check_races(inspector, shadow, at, (uint32_t)(end - at), EFFECT_STORE);
+    }
+    shadow->claimer = races_stamp(inspector, EFFECT_STORE, 0) | (Stamp)LINE_SHIFT << STAMP_STRIDE;
+    view_clear(&running_task(inspector)->view);
+}
+
+void inspector_claim(Machine *machine, const Moment *moment, uint64_t address) {
+    inspector_serve(machine, claim, &(Claim){moment, address});
+}
+
 typedef struct Written {
     Region run;
     uint8_t *bits;

@@ -73,6 +73,9 @@ typedef struct HostRows {
 /* `moment` is NULL for one that the host makes at once, which takes part in no race. */
 void inspector_transfer(Machine *machine, const Moment *moment, HostRows rows);
 
+/* An allocation begins or ends its life in a stream's order, which races as a write to all of it would. */
+void inspector_claim(Machine *machine, const Moment *moment, uint64_t address);
+
 static inline void inspector_copy(Machine *machine, uint64_t to, uint64_t from, uint64_t size) {
     inspector_transfer(machine, NULL, (HostRows){to, from, size, 1, 1});
 }

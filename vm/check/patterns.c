@@ -60,10 +60,22 @@ static bool is_among(const uint32_t *registers, unsigned count, const Operand *o
     return count && operand->kind == OPERAND_REGISTER;
 }
 
-bool is_guess_for_swap(const Function *function, const Op *load) {
+/* `nvcc -G` leaves atomicCAS() as a call. */
+static bool calls_swap(const Module *module, const Op *call) {
+    const Operand *callee = &call->operands[1];
+    return callee->kind == OPERAND_FUNCTION && strstr(module->functions.items[callee->index].name, "atomicCAS");
+}
+
+bool is_guess_for_swap(const Function *function, const Module *module, const Op *load) {
     uint32_t copies[MOST_COPIES] = {load->operands->index};
     unsigned count = load->operands->kind == OPERAND_REGISTER;
+    bool is_passed = false;
     for (const Op *op = load + 1; op < neighbourhood_end(function, load); op++) {
+        if (action_of(op) == ACTION_STORE && op->mnemonic->mods.space == SPACE_PARAM)
+            is_passed |= is_among(copies, count, &op->operands[1]);
+        if (action_of(op) == ACTION_CALL && calls_swap(module, op))
+            return is_passed;
+        is_passed &= action_of(op) != ACTION_CALL;
         if (action_of(op) == ACTION_ATOM && op->mnemonic->mods.combine == COMBINE_CAS)
             return is_among(copies, count, &op->operands[2]);
         if (action_of(op) == ACTION_MOVE && count < MOST_COPIES && op->operands->kind == OPERAND_REGISTER &&

@@ -198,8 +198,9 @@ static void plan_ordering(const Planner *planner, Plan *plan) {
     bool is_fence = form->action == ACTION_FENCE && !mnemonic_has(op->mnemonic, "proxy");
     bool is_whole = mods.order == ORDER_ACQ_REL || mods.order == ORDER_SC || (is_fence && !mods.order);
     plan->reach = mods.scope == SCOPE_CTA ? REACH_BLOCK : mods.scope == SCOPE_CLUSTER ? REACH_CLUSTER : REACH_DEVICE;
-    plan->is_strong = mods.order > ORDER_WEAK || mods.combine ||
-                      (form->action == ACTION_LOAD && is_guess_for_swap(planner->code->function, op));
+    plan->is_strong =
+        mods.order > ORDER_WEAK || mods.combine ||
+        (form->action == ACTION_LOAD && is_guess_for_swap(planner->code->function, planner->program->module, op));
     plan->acquires = (is_fence || form->action != ACTION_FENCE) && (is_whole || mods.order == ORDER_ACQUIRE);
     plan->releases = (is_fence || form->action != ACTION_FENCE) && (is_whole || mods.order == ORDER_RELEASE);
     plan->is_blind = true;

@@ -103,7 +103,7 @@ ALWAYS_INLINE Plan *plan_of(Inspector *inspector, const Grid *grid, Planner *pla
 /* Whether a store has a neighbour that writes the next or the previous bytes, for the same expression. */
 bool is_part_of_aggregate(const Function *function, const Module *module, const Op *store);
 /* Whether a load only makes the first guess of a compare-and-swap. */
-bool is_guess_for_swap(const Function *function, const Op *load);
+bool is_guess_for_swap(const Function *function, const Module *module, const Op *load);
 /* Whether it takes the address of one of the variables that LLVM packs into a `__local_depot`, and which. */
 bool find_depot_part(const Module *module, const Function *function, const Op *op, uint32_t *depot, Region *part);
 /* Whether control can get from one instruction of a function to another. */

@@ -41,7 +41,18 @@ static Gap gap_of(const Inspector *inspector, Race race) {
                            "with __threadfence() before it is written and after it is read"};
 }
 
+/* An atomic on one or two bytes is a loop of compare-and-swap on their word, which leaves the other bytes as they are.
+ */
+static bool is_beside_narrow_atomic(const Inspector *inspector, Stamp wide, Stamp narrow) {
+    const Site *sites = inspector->sites.items;
+    unsigned size = sites[stamp_site(narrow)].access_size;
+    return wide & STAMP_REACH_MASK && sites[stamp_site(wide)].may_swap && size && size < sizeof(uint32_t);
+}
+
 void race_report(Inspector *inspector, Race race) {
+    if (is_beside_narrow_atomic(inspector, race.earlier, race.later) ||
+        is_beside_narrow_atomic(inspector, race.later, race.earlier))
+        return;
     Party earlier = party_of(race.earlier), later = party_of(race.later);
     Party placed = later.site ? later : earlier, other = later.site ? earlier : later;
     Notice notice;

@@ -24,7 +24,7 @@ Line *shadow_add_page(Inspector *inspector, Shadow *shadow, uint64_t page) {
     size_t count = lines_in_page(shadow, page);
     Line *lines = inspector_alloc(inspector, count * sizeof *lines);
     for (size_t i = 0; i < count; i++)
-        lines[i] = (Line){.state = shadow->first_state};
+        lines[i] = (Line){{{shadow->claimer}}, .state = shadow->first_state};
     shadow->pages_made++;
     inspector->shadow_growth++;
     return shadow->pages[page] = lines;

@@ -77,7 +77,8 @@ typedef struct Shadow {
     uint32_t owner; /* that block's serial number, or 0 for an allocation */
     Unset first_state;
     uint64_t pages_made;
-    Stamp maker; /* of a block of the heap: the thread and the site of its malloc(), if that was seen */
+    Stamp claimer; /* see inspector_claim; or 0 */
+    Stamp maker;   /* of a block of the heap: the thread and the site of its malloc(), if that was seen */
     struct Shadow *next, *at_beginning; /* the second is a copy of its states as a session began */
 } Shadow;
 

@@ -19,6 +19,7 @@ typedef struct Task {
     uint64_t launch;
     const char *kernel; /* NULL for a copy or a fill */
     View *view;         /* what came before it, until it ends */
+    bool is_claim;      /* it is neither of those: see inspector_claim */
 } Task;
 
 /* A thread at a place. */

@@ -69,6 +69,12 @@ static uint64_t digest_place(const char *file, uint32_t line) {
 Site site_describe(Arena *arena, const Module *module, const Op *op, const char *function, const char *ptx_file) {
     Site site = {function, ptx_file, copy_text(arena, module->source.text + op->span.offset, op->span.length),
                  .ptx_line = source_line_of(&module->source, op->span.offset)};
+    Mods mods = op->mnemonic->mods;
+    Action action = op->mnemonic->form->action;
+    bool is_ordered_load = action == ACTION_LOAD && (mods.order == ORDER_RELAXED || mods.order == ORDER_ACQUIRE);
+    site.access_size = action == ACTION_LOAD || action == ACTION_STORE ? mods_access_size(mods) : 0;
+    site.may_swap = action == ACTION_CALL ||
+                    ((mods.combine == COMBINE_CAS || is_ordered_load) && mods_access_size(mods) == sizeof(uint32_t));
     find_source(arena, module, op, &site);
     site.cause = site.source_file ? digest_place(site.source_file, site.source_line)
                                   : digest_place(site.function, site.ptx_line);

@@ -108,7 +108,12 @@ CUresult kernel_prepare(Context *context, const CUlaunchConfig *config, CUfuncti
         CUDA_TRY(extra_read(extra, kernel));
     if (launch->kernel->parameter_count > 0 && !launch->arguments && !launch->packed_arguments)
         return CUDA_ERROR_INVALID_VALUE;
-    return function_allows_shared(function, launch->shared_size) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+    if (function_allows_shared(function, launch->shared_size))
+        return CUDA_SUCCESS;
+    output_explain("%u bytes of dynamic shared memory are more than %s may have: a block gets 48 KB in all, unless the "
+                   "attribute MaxDynamicSharedMemorySize allows more",
+                   launch->shared_size, launch->kernel->name);
+    return CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **arguments, void **extra) {

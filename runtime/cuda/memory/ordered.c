@@ -19,10 +19,13 @@ static CUresult allocate(CUdeviceptr *address, size_t size, MemoryPool *pool, CU
     if (state.is_captured)
         return graph_memory_capture(stream, size, address);
     CUresult result = take(pool, state.context, size, address);
-    if (result != CUDA_ERROR_OUT_OF_MEMORY || size > state.context->device->memory_size)
-        return result;
-    CUDA_TRY(stream_wait(stream)); /* a GPU would reuse what the stream frees before this point */
-    return take(pool, state.context, size, address);
+    if (result == CUDA_ERROR_OUT_OF_MEMORY && size <= state.context->device->memory_size) {
+        CUDA_TRY(stream_wait(stream)); /* a GPU would reuse what the stream frees before this point */
+        result = take(pool, state.context, size, address);
+    }
+    CUDA_TRY(result);
+    return state.context->device->is_observed ? stream_submit(stream, &(Work){WORK_CLAIM, .claimed = *address})
+                                              : CUDA_SUCCESS;
 }
 
 CUresult cuMemAllocAsync(CUdeviceptr *address, size_t size, CUstream stream) {
@@ -59,5 +62,6 @@ CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
         return graph_memory_free(address, &stream);
     CUDA_TRY(stream_submit(stream, &(Work){WORK_EMPTY})); /* so a refusal comes before the claim */
     CUDA_TRY(claim(address));
+    CUDA_TRY(stream_submit(stream, &(Work){WORK_CLAIM, .claimed = address}));
     return stream_submit(stream, &(Work){WORK_CHORE, .call = {finish_free, (void *)address}});
 }

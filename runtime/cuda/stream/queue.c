@@ -109,6 +109,7 @@ CUresult queue_add(Queue *queue, const Work *work) {
     case WORK_HOST:
     case WORK_CALLBACK: return host_function_enqueue(queue, work);
     case WORK_CHORE: return result_take(ptxvm_stream_chore(vm, work->call.function, work->call.argument));
+    case WORK_CLAIM: return result_take(ptxvm_stream_claim(vm, work->claimed));
     case WORK_RECORD: return event_enqueue_record(queue, work->event);
     case WORK_AWAIT: return event_enqueue_wait(queue, work->event);
     case WORK_BATCH: return batch_enqueue(queue, work->batch.operations, work->batch.count);

@@ -18,6 +18,7 @@ typedef enum WorkKind {
     WORK_HOST,     /* the program's function: skipped after a fault, and may not call CUDA */
     WORK_CALLBACK, /* the same, but told of a fault; it cannot be captured */
     WORK_CHORE,    /* our own function, such as a free in stream order: always called, and cannot be captured */
+    WORK_CLAIM,    /* of an allocation, for the checkers; never given to a stream that is being captured */
     WORK_RECORD,   /* of an event */
     WORK_AWAIT,    /* of an event */
     WORK_BATCH     /* of waits for values in memory, and writes */
@@ -44,6 +45,7 @@ typedef struct Work {
             CUstream stream;
         } call;
         CUevent event;
+        CUdeviceptr claimed;
         struct {
             const CUstreamBatchMemOpParams *operations;
             unsigned count;
