@@ -134,6 +134,7 @@ def test_options_limit_a_kernel():
 
 def test_ctrl_c_stops_a_kernel(capsys):
     endless = kernel("", ".reg .pred %q;" + ENDLESS)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with it ignored
     threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         endless()
