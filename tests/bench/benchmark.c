@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <time.h>
 
 enum { REPEATS = 5, EMPTY_LAUNCHES = 100000 };
@@ -133,15 +132,24 @@ static void time_loading(const char *options) {
     }
 }
 
+/* getrusage() would count the peak of whatever started this process. */
+static long peak_kilobytes(void) {
+    char line[128] = "";
+    FILE *status = fopen("/proc/self/status", "re");
+    while (status && fgets(line, sizeof line, status) && strncmp(line, "VmHWM:", strlen("VmHWM:")) != 0)
+        ;
+    if (status)
+        fclose(status);
+    return strtol(line + strlen("VmHWM:"), NULL, 10);
+}
+
 static void measure_memory(const char *options) {
     Rig rig;
     open_empty(&rig, options);
     for (uint32_t blocks = 1000; blocks <= 10000000; blocks *= 100) {
-        struct rusage usage;
         rig.launch.grid.x = blocks;
         must(ptxvm_run(&rig.launch));
-        getrusage(RUSAGE_SELF, &usage);
-        printf("peak memory after a grid of %8u blocks: %ld KB\n", blocks, usage.ru_maxrss);
+        printf("peak memory after a grid of %8u blocks: %ld KB\n", blocks, peak_kilobytes());
     }
     rig_close(&rig);
 }
