@@ -8,7 +8,6 @@ Test(commands, help_and_near_misses) {
                      {"ptxvm --version", 0, PTXVM_VERSION}, {"ptxvm run k.ptx --help", 0, "--max-steps N"},
                      {"ptxvm help exec", 0, "ptxvm exec -- ./app"}, {"ptxvm check -h", 0, "Examples:"},
                      {"ptxvm chekc", 2, NULL, "did you mean ptxvm check?"}, {"ptxvm k.ptx", 2, NULL, "ptxvm run k.ptx"},
-
                      {"ptxvm isa >/dev/full", 1, NULL, "cannot write to stdout"});
 }
 

@@ -38,10 +38,9 @@ static bool profiling_draw(Task *task, const char *path, Profiling *profiling) {
 }
 
 static bool profiling_run(Task *task, Profiling *profiling) {
-    ptxvm_error *error = monitor_run(&profiling->monitor, profiling->launch.request);
-    if (error && error->status != PTXVM_FAULT)
-        return task_check(task, error);
-    profiling->fault = profiling->own_fault = error;
+    if (!monitor_run(task, &profiling->monitor, profiling->launch.request, &profiling->own_fault))
+        return false;
+    profiling->fault = profiling->own_fault;
     return true;
 }
 

@@ -25,13 +25,10 @@ typedef struct Run {
 /* True if the kernel ran, even to a fault, and its buffers are back. */
 static bool run_perform(Task *task, const CommandLine *line, Run *run) {
     if (!launch_prepare(task, line, monitor_output, &run->monitor, &run->launch) ||
-        !outcome_plan(task, &run->launch, &run->outcome))
+        !outcome_plan(task, &run->launch, &run->outcome) ||
+        !monitor_run(task, &run->monitor, run->launch.request, &run->fault))
         return false;
-    ptxvm_error *error = monitor_run(&run->monitor, run->launch.request);
-    if (error && error->status != PTXVM_FAULT)
-        return task_check(task, error);
-    run->fault = error;
-    run->likeness = replay_compare(task, &run->launch, error);
+    run->likeness = replay_compare(task, &run->launch, run->fault);
     if (!buffers_fetch(task, &run->launch.buffers))
         return false;
     run->finding_count = findings_settle(&run->launch, run->fault);
@@ -94,19 +91,17 @@ static void report_add_results(json_object *report, const Run *run) {
         json_object_object_add(report, "fault", json_of_fault(run->fault));
     findings_add_json(report, &run->launch);
     if (run->outcome.mismatch_count > 0) {
-        json_object *mismatches = json_object_new_array();
+        json_object *mismatches = json_add_array(report, "mismatches");
         for (size_t i = 0; i < run->outcome.expectation_count; i++)
             if (run->outcome.expectations[i].mismatch)
                 json_object_array_add(mismatches, json_of_mismatch(&run->outcome.expectations[i]));
-        json_object_object_add(report, "mismatches", mismatches);
     }
-    json_object *buffers = json_object_new_array(), *variables = json_object_new_array();
+    json_object *buffers = json_add_array(report, "buffers");
+    json_object *variables = json_add_array(report, "variables");
     for (const Buffer *buffer = run->launch.buffers.first; buffer; buffer = buffer->next) {
         bool is_variable = buffer->role == BUFFER_VARIABLE || buffer->index == NO_PARAMETER;
         json_object_array_add(is_variable ? variables : buffers, json_of_buffer(buffer));
     }
-    json_object_object_add(report, "buffers", buffers);
-    json_object_object_add(report, "variables", variables);
 }
 
 static Status run_as_json(Task *task, const CommandLine *line, Run *run) {

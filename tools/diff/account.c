@@ -80,9 +80,8 @@ json_object *account_create(Task *task, Status status, const Side *sides, int si
         json_add_count(report, "element", parting->element);
         json_add_count(report, "count", parting->count);
     }
-    json_object *list = json_object_new_array();
+    json_object *list = json_add_array(report, "sides");
     for (int i = 0; i < side_count; i++)
         json_object_array_add(list, json_of_side(&sides[i], parting, i));
-    json_object_object_add(report, "sides", list);
     return report;
 }

@@ -87,11 +87,10 @@ static json_object *json_of_exploration(Task *task, const Exploration *explorati
         account_create(task, status, exploration->sides, 1 + (exploration->tried > 1), &exploration->parting);
     json_add_count(report, "schedules", exploration->tried);
     if (status != STATUS_OK && !task->problem) {
-        json_object *seeds = json_object_new_array();
+        json_object *seeds = json_add_array(report, "seeds");
         json_object_array_add(seeds, json_object_new_uint64(exploration->first_seed));
         if (exploration->tried > 1)
             json_object_array_add(seeds, json_object_new_uint64(exploration->first_seed + exploration->tried - 1));
-        json_object_object_add(report, "seeds", seeds);
     }
     return report;
 }

@@ -15,10 +15,8 @@ static bool side_perform(Task *task, const CommandLine *line, const Launch *firs
     Monitor monitor = monitor_create(draft_open(&draft));
     bool is_ready = first ? launch_prepare_again(task, first, seed, monitor_output, &monitor, &side->launch)
                           : launch_prepare_source(task, line, &side->source, monitor_output, &monitor, &side->launch);
-    ptxvm_error *error = is_ready ? monitor_run(&monitor, side->launch.request) : NULL;
-    bool has_run = is_ready && (!error || error->status == PTXVM_FAULT || task_check(task, error));
-    side->fault = has_run ? error : NULL;
-    has_run = has_run && buffers_fetch(task, &side->launch.buffers);
+    bool has_run = is_ready && monitor_run(task, &monitor, side->launch.request, &side->fault) &&
+                   buffers_fetch(task, &side->launch.buffers);
     side->finding_count = has_run ? findings_settle(&side->launch, side->fault) : 0;
     side->printed = draft_close(task, &draft);
     return has_run;

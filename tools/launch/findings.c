@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "tools/launch/device.h"
+#include "tools/report/json.h"
 #include "tools/support/child.h"
 #include "tools/support/process.h"
 #include "tools/support/text.h"
@@ -47,9 +48,6 @@ static void finding_append(void *list, const ptxvm_finding *finding) {
 }
 
 void findings_add_json(json_object *report, const Launch *launch) {
-    if (!ptxvm_device_describe(launch->device)->is_checked)
-        return;
-    json_object *list = json_object_new_array();
-    ptxvm_device_visit_findings(launch->device, finding_append, list);
-    json_object_object_add(report, "findings", list);
+    if (ptxvm_device_describe(launch->device)->is_checked)
+        ptxvm_device_visit_findings(launch->device, finding_append, json_add_array(report, "findings"));
 }

@@ -87,14 +87,17 @@ static struct sigaction monitor_start(Monitor *monitor) {
     return before;
 }
 
-ptxvm_error *monitor_run(Monitor *monitor, ptxvm_launch request) {
+bool monitor_run(Task *task, Monitor *monitor, ptxvm_launch request, ptxvm_error **fault) {
     struct sigaction before = monitor_start(monitor);
     request.progress = monitor_progress;
     request.progress_context = monitor;
     ptxvm_error *error = ptxvm_run(&request);
     sigaction(SIGINT, &before, NULL);
     bar_erase(monitor);
-    return error;
+    if (error && error->status != PTXVM_FAULT)
+        return task_check(task, error);
+    *fault = error;
+    return true;
 }
 
 typedef struct Watch {

@@ -20,7 +20,8 @@ typedef struct Monitor {
 Monitor monitor_create(FILE *printf_stream);
 /* The device's output function, with the monitor as its context. */
 ptxvm_output_fn monitor_output;
-ptxvm_error *monitor_run(Monitor *monitor, ptxvm_launch request);
+/* True if the kernel ran, even to a fault. `fault` is then that or NULL, and is the caller's to free. */
+bool monitor_run(Task *task, Monitor *monitor, ptxvm_launch request, ptxvm_error **fault);
 /* Runs a session of that request to its end, showing the observer every step, the next one included, unless it pauses.
  * Returns the fault or the interruption, which the session or the task owns, or NULL. There is no progress bar. */
 const ptxvm_error *monitor_run_session(Task *task, Monitor *monitor, const ptxvm_launch *request,

@@ -1,5 +1,6 @@
 /* use.h: what a launch is wanted for. One that is to be traced or debugged keeps its branches if it has to be compiled,
- * and has the seed 0 unless something gives another. A debugger keeps stdin for its commands. */
+ * and has the seed 0 unless something gives another. One that is only profiled is compiled as for a run. A debugger
+ * keeps stdin for its commands. */
 #pragma once
 
 #include <stdbool.h>

@@ -93,18 +93,19 @@ static json_object *json_of_pick(Task *task, Pick pick) {
 }
 
 /* An instruction speaks for itself only if it has no source line. */
+static void kernel_advise(Task *task, json_object *kernel) {
+    Pick picks[MOST_ADVICE] = {0};
+    EACH_ELEMENT (line, member(kernel, "source_lines"))
+        picks_offer(picks, kernel, line);
+    EACH_ELEMENT (line, member(kernel, "lines"))
+        if (!member(line, "source"))
+            picks_offer(picks, kernel, line);
+    json_object *advice = json_add_array(kernel, "advice");
+    for (int i = 0; i < MOST_ADVICE && picks[i].line; i++)
+        json_object_array_add(advice, json_of_pick(task, picks[i]));
+}
+
 void profile_advise(Task *task, json_object *profile) {
-    EACH_ELEMENT (kernel, member(profile, "kernels")) {
-        Pick picks[MOST_ADVICE] = {0};
-        json_object *lines = member(kernel, "lines"), *source_lines = member(kernel, "source_lines");
-        for (size_t i = 0; i < json_object_array_length(source_lines); i++)
-            picks_offer(picks, kernel, json_object_array_get_idx(source_lines, i));
-        for (size_t i = 0; i < json_object_array_length(lines); i++)
-            if (!member(json_object_array_get_idx(lines, i), "source"))
-                picks_offer(picks, kernel, json_object_array_get_idx(lines, i));
-        json_object *advice = json_object_new_array();
-        for (int i = 0; i < MOST_ADVICE && picks[i].line; i++)
-            json_object_array_add(advice, json_of_pick(task, picks[i]));
-        json_object_object_add(kernel, "advice", advice);
-    }
+    EACH_ELEMENT (kernel, member(profile, "kernels"))
+        kernel_advise(task, kernel);
 }

@@ -109,8 +109,7 @@ static void process_export(Task *task, json_object *events, json_object *profile
 }
 
 json_object *timeline_export(Task *task, json_object *profiles) {
-    json_object *trace = json_object_new_object(), *events = json_object_new_array();
-    json_object_object_add(trace, "traceEvents", events);
+    json_object *trace = json_object_new_object(), *events = json_add_array(trace, "traceEvents");
     for (size_t i = 0; i < json_object_array_length(profiles); i++)
         process_export(task, events, json_object_array_get_idx(profiles, i), i);
     return trace;

@@ -27,7 +27,7 @@ Unset blank_here(Inspector *inspector, BlankKind kind, unsigned lane, uint64_t w
     uint64_t key = (uint64_t)party.site << 3 | kind, known = wordmap_get(&inspector->blank_table, key);
     if (known || inspector->blanks.count > UNSET_BLANK_MASK)
         return (Unset)(known ? known : NEVER_WRITTEN + 1 + (uint64_t)kind);
-    Blank blank = {kind, party.site, party.block, party.thread, describe(inspector, kind, where)};
+    Blank blank = {kind, party, describe(inspector, kind, where)};
     VEC_PUSH(&inspector->arena, inspector->blanks, blank);
     return (Unset)(*table_at(inspector, &inspector->blank_table, key) = inspector->blanks.count - 1);
 }
@@ -40,17 +40,13 @@ BlankKind blank_kind(const Inspector *inspector, Unset blank) {
     return blank_at(inspector, blank)->kind;
 }
 
-static Party blank_party(const Blank *blank) {
-    return (Party){blank->site, blank->block, blank->thread};
-}
-
 static void report_shuffle(Inspector *inspector, const Blank *blank, Party user, const char *use) {
     Notice notice;
-    if (!finding_open(inspector, &notice, CHECK_BARRIER, blank_party(blank), 0))
+    if (!finding_open(inspector, &notice, CHECK_BARRIER, blank->party, 0))
         return;
     FILE *out = notice.text.stream;
     fprintf(out, "a shuffle reads from a lane that takes no part in it, and the result %s\n", use);
-    write_party(inspector, out, arena_format(&inspector->arena, "%s is read", blank->what), blank_party(blank));
+    write_party(inspector, out, arena_format(&inspector->arena, "%s is read", blank->what), blank->party);
     write_party(inspector, out, "used", user);
     fputs("  have that lane execute the shuffle and be named in its mask, or do not use what comes from it\n", out);
     finding_close(inspector, &notice);
@@ -75,19 +71,19 @@ void blank_report(Inspector *inspector, Unset blank, unsigned lane, const char *
     const Blank *origin = blank_at(inspector, blank);
     Party user = running_party(inspector, lane);
     Notice notice;
-    if (origin->kind < BLANK_GLOBAL && is_toolkits(inspector, origin->site) && is_toolkits(inspector, user.site))
+    if (origin->kind < BLANK_GLOBAL && is_toolkits(inspector, origin->party.site) && is_toolkits(inspector, user.site))
         return;
     if (origin->kind == BLANK_SHUFFLE) {
         report_shuffle(inspector, origin, user, use);
-    } else if (finding_open(inspector, &notice, CHECK_UNSET, user, origin->site)) {
+    } else if (finding_open(inspector, &notice, CHECK_UNSET, user, origin->party.site)) {
         FILE *out = notice.text.stream;
         fprintf(out, "a value that was never set %s\n", use);
         write_party(inspector, out, "used", user);
-        if (origin->site)
+        if (origin->party.site)
             write_party(inspector, out,
                         arena_format(&inspector->arena, "it comes from %s, %s", origin->what,
                                      origin->kind == BLANK_RESULT ? "copied there" : "first read"),
-                        blank_party(origin));
+                        origin->party);
         fprintf(out, "  %s\n", advice_for(origin->kind));
         finding_close(inspector, &notice);
     }
@@ -107,10 +103,10 @@ void registers_use(Inspector *inspector, Registers registers, uint32_t lanes, co
 void blank_report_result(Inspector *inspector, Unset blank) {
     const Blank *origin = blank_at(inspector, blank);
     Notice notice;
-    if (!finding_open(inspector, &notice, CHECK_UNSET, blank_party(origin), 0))
+    if (!finding_open(inspector, &notice, CHECK_UNSET, origin->party, 0))
         return;
     fprintf(notice.text.stream, "the host reads %s, where a kernel copied a value that was never set\n", origin->what);
-    write_party(inspector, notice.text.stream, "copied", blank_party(origin));
+    write_party(inspector, notice.text.stream, "copied", origin->party);
     fputs("  no kernel, copy or fill had written the global memory that it came from\n", notice.text.stream);
     notice.finding.spans_tasks = true;
     finding_close(inspector, &notice);

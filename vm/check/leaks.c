@@ -19,8 +19,7 @@ typedef struct Hunt {
 
 static void add_leak(Inspector *inspector, Hunt *hunt, const Allocation *allocation) {
     const Shadow *shadow = allocation->origin == ORIGIN_HEAP ? shadow_find(inspector, allocation->region.base) : NULL;
-    Stamp maker = shadow ? shadow->maker : 0;
-    Party party = {stamp_site(maker), stamp_block(maker), stamp_thread(maker)};
+    Party party = stamp_party(shadow ? shadow->maker : 0);
     uint64_t cause = allocation->origin == ORIGIN_HEAP ? cause_of(inspector, party.site, 0)
                                                        : digest_word(allocation->region.size, allocation->residence);
     uint64_t *place = table_at(inspector, &hunt->places, cause >> 1);

@@ -8,8 +8,7 @@ static Action action_of(const Op *op) {
 }
 
 static uint64_t access_size(const Op *op) {
-    Mods mods = op->mnemonic->mods;
-    return (uint64_t)mods_access_size(mods);
+    return mods_access_size(op->mnemonic->mods);
 }
 
 static bool have_one_origin(const Module *module, const Op *a, const Op *b) {

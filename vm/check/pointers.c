@@ -59,10 +59,14 @@ static void settle(Inspector *inspector, uint32_t index) {
             anchors_put(inspector, anchors, LANE_BIT[lane], anchor_of_value(register_get(registers, slot, lane)));
 }
 
+/* Of the variable that the running instruction names. */
+static uint64_t named_anchor(const Inspector *inspector) {
+    return inspector->plan->anchor + (inspector->plan->anchor_is_local ? inspector->frame->local_base : 0);
+}
+
 Anchors operand_anchors(Inspector *inspector, const Operand *operand) {
-    const Plan *plan = inspector->plan;
-    if (operand->kind == OPERAND_VARIABLE && plan->anchor)
-        return (Anchors){ALL_LANES, .one = plan->anchor + (plan->anchor_is_local ? inspector->frame->local_base : 0)};
+    if (operand->kind == OPERAND_VARIABLE && inspector->plan->anchor)
+        return (Anchors){ALL_LANES, .one = named_anchor(inspector)};
     if (operand->kind != OPERAND_REGISTER)
         return (Anchors){0};
     const Anchors *anchors = &inspector->taints[operand->index].anchors;
@@ -103,8 +107,7 @@ void pointers_compute(Inspector *inspector) {
     uint32_t lanes = inspector->lanes;
     Anchors *result = &inspector->taints[operands[0].index].anchors;
     if (derivation == DERIVE_NAMED) {
-        anchors_put(inspector, result, lanes,
-                    plan->anchor + (plan->anchor_is_local ? inspector->frame->local_base : 0));
+        anchors_put(inspector, result, lanes, named_anchor(inspector));
         return;
     }
     bool takes_two = derivation >= DERIVE_SUM && derivation != DERIVE_NEGATION;

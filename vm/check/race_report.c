@@ -3,10 +3,6 @@
 
 #include <inttypes.h>
 
-static Party party_of(Stamp stamp) {
-    return (Party){stamp_site(stamp), stamp_block(stamp), stamp_thread(stamp)};
-}
-
 static const char *deed_of(Stamp stamp) {
     static const char *const DEEDS[2][2] = {{"read", "read atomically or as volatile"},
                                             {"written", "written atomically or as volatile"}};
@@ -53,7 +49,7 @@ void race_report(Inspector *inspector, Race race) {
     if (is_beside_narrow_atomic(inspector, race.earlier, race.later) ||
         is_beside_narrow_atomic(inspector, race.later, race.earlier))
         return;
-    Party earlier = party_of(race.earlier), later = party_of(race.later);
+    Party earlier = stamp_party(race.earlier), later = stamp_party(race.later);
     Party placed = later.site ? later : earlier, other = later.site ? earlier : later;
     Notice notice;
     if (!finding_open(inspector, &notice, CHECK_RACE, placed, other.site))

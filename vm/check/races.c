@@ -117,15 +117,19 @@ static __attribute__((noinline)) void write_with_care(const Visit *visit, Stamp 
         displace(visit, own, cell, LAST_WRITE);
 }
 
+ALWAYS_INLINE void remember_read(const Visit *visit, Stamp own, Cell *cell) {
+    if (!plainly_follows(visit, own, cell->stamps[LAST_READ], cell->times[LAST_READ]))
+        displace(visit, own, cell, LAST_READ);
+    cell->stamps[LAST_READ] = own;
+    cell->times[LAST_READ] = visit->time;
+}
+
 ALWAYS_INLINE void cell_read(const Visit *visit, Stamp own, Cell *cell, Region bytes) {
     if (UNLIKELY(!plainly_follows(visit, own, cell->stamps[LAST_WRITE], cell->times[LAST_WRITE])))
         read_with_care(visit, own, cell, bytes);
     if (UNLIKELY(cell->stamps[OTHER_ACCESS] & STAMP_WRITES))
         compare(visit, own, cell, OTHER_ACCESS, bytes);
-    if (!plainly_follows(visit, own, cell->stamps[LAST_READ], cell->times[LAST_READ]))
-        displace(visit, own, cell, LAST_READ);
-    cell->stamps[LAST_READ] = own;
-    cell->times[LAST_READ] = visit->time;
+    remember_read(visit, own, cell);
 }
 
 ALWAYS_INLINE bool plainly_follows_all(const Visit *visit, Stamp own, const Cell *cell) {
@@ -174,14 +178,10 @@ static bool access_whole(const Visit *visit, Line *line, Stamp own, unsigned str
             !task_follows(visit->inspector, task_of_block(visit->inspector, stamp_block(stamp))))
             return false;
     }
-    if (own & STAMP_WRITES) {
+    if (own & STAMP_WRITES)
         *cell = cell_after(visit, own, cell);
-        return true;
-    }
-    if (!plainly_follows(visit, own, cell->stamps[LAST_READ], cell->times[LAST_READ]))
-        displace(visit, own, cell, LAST_READ);
-    cell->stamps[LAST_READ] = own;
-    cell->times[LAST_READ] = visit->time;
+    else
+        remember_read(visit, own, cell);
     return true;
 }
 

@@ -43,6 +43,15 @@ static inline uint32_t stamp_site(Stamp stamp) {
     return stamp >> STAMP_SITE & (MOST_SITES - 1);
 }
 
+/* A thread at a place. */
+typedef struct Party {
+    uint32_t site, block, thread;
+} Party;
+
+static inline Party stamp_party(Stamp stamp) {
+    return (Party){stamp_site(stamp), stamp_block(stamp), stamp_thread(stamp)};
+}
+
 /* A time is that of the block's clock. An asynchronous copy's has TIME_ASYNC, and the channel that will tell of it. */
 #define TIME_ASYNC (UINT32_C(1) << 31)
 #define TIME_IN_FLIGHT UINT32_MAX /* until its thread waits for its group */

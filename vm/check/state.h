@@ -22,11 +22,6 @@ typedef struct Task {
     bool is_claim;      /* it is neither of those: see inspector_claim */
 } Task;
 
-/* A thread at a place. */
-typedef struct Party {
-    uint32_t site, block, thread;
-} Party;
-
 /* An instruction, and who executed it. */
 typedef struct Deed {
     const Op *op;

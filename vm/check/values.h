@@ -58,7 +58,7 @@ typedef enum BlankKind {
 /* Where an unset value first entered a register. */
 typedef struct Blank {
     BlankKind kind;
-    uint32_t site, block, thread;
+    Party party;
     const char *what;
 } Blank;
 

@@ -62,10 +62,7 @@ const char *op_source(const Module *module, const Op *op, uint32_t *line, uint32
         loc = &module->locs.items[loc->inlined_at];
     *line = loc->line;
     *column = loc->column;
-    VEC_EACH (file, module->files)
-        if (file->number == loc->file && loc->line)
-            return file->path;
-    return NULL;
+    return module_loc_file(module, loc);
 }
 
 static const char *insn_source(const Module *module, const Code *code, const Insn *insn, uint32_t *line) {

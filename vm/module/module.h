@@ -168,3 +168,11 @@ typedef bool NameTest(const char *name);
 
 /* Reports each name that a kernel can reach and that nothing defines, but for the functions that are provided. */
 void module_find_undefined(const Module *module, NameTest *is_provided, Diags *diags);
+
+/* NULL if the `.loc` names no line, or a file that was not declared. */
+static inline const char *module_loc_file(const Module *module, const SourceLoc *loc) {
+    VEC_EACH (file, module->files)
+        if (file->number == loc->file && loc->line)
+            return file->path;
+    return NULL;
+}

@@ -22,19 +22,12 @@ static bool is_toolkit_header(const char *path) {
     return false;
 }
 
-static const char *file_of(const Module *module, const SourceLoc *loc) {
-    VEC_EACH (file, module->files)
-        if (file->number == loc->file)
-            return file->path;
-    return NULL;
-}
-
 /* The innermost line of the program's own; or else, in code that is all a toolkit's, the innermost. */
 static void find_source(Arena *arena, const Module *module, const Op *op, Site *site) {
     const char *chosen = NULL;
     for (uint32_t index = op->loc; index != NO_INDEX; index = module->locs.items[index].inlined_at) {
         const SourceLoc *loc = &module->locs.items[index];
-        const char *file = loc->line ? file_of(module, loc) : NULL;
+        const char *file = module_loc_file(module, loc);
         bool is_foreign = file && is_toolkit_header(file);
         if (!file || (chosen && is_foreign))
             continue;

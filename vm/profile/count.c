@@ -28,7 +28,7 @@ static bool is_by_lane(const Op *op) {
     case OPCODE_RED:
     case OPCODE_LDMATRIX:
     case OPCODE_STMATRIX: return true;
-    case OPCODE_CP: return !strstr(op->mnemonic->text, ".bulk");
+    case OPCODE_CP: return !mnemonic_has(op->mnemonic, "bulk");
     default: return false;
     }
 }

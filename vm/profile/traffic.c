@@ -1,10 +1,8 @@
 #include "vm/profile/traffic.h"
 
-enum { SECTOR_SHIFT = 5, SECTOR_BYTES = 1 << SECTOR_SHIFT, BANK_COUNT = 32, BANK_BYTES = 4, WAVEFRONT_BYTES = 128 };
+#include <sys/param.h>
 
-static uint64_t divide_up(uint64_t count, uint64_t unit) {
-    return (count + unit - 1) / unit;
-}
+enum { SECTOR_SHIFT = 5, SECTOR_BYTES = 1 << SECTOR_SHIFT, BANK_COUNT = 32, BANK_BYTES = 4, WAVEFRONT_BYTES = 128 };
 
 /* Keeps the first of each value. Most accesses rise with the lane, and need no search. */
 static unsigned keep_distinct(uint64_t values[WARP_SIZE], unsigned count) {
@@ -31,22 +29,18 @@ static unsigned keep_distinct(uint64_t values[WARP_SIZE], unsigned count) {
     return kept;
 }
 
-static unsigned addresses_of(const WarpAccess *access, uint32_t lanes, uint64_t addresses[WARP_SIZE]) {
+unsigned traffic_addresses(const WarpAccess *access, uint64_t addresses[WARP_SIZE]) {
     unsigned count = 0;
-    EACH_BIT (lane, lanes)
+    EACH_BIT (lane, access->lanes)
         addresses[count++] = access->addresses[lane];
     return keep_distinct(addresses, count);
-}
-
-unsigned traffic_addresses(const WarpAccess *access, uint64_t addresses[WARP_SIZE]) {
-    return addresses_of(access, access->lanes, addresses);
 }
 
 /* Each lane's bytes are aligned, so they lie in one sector. */
 static void add_sectors(Counts *counts, const WarpAccess *access) {
     uint64_t addresses[WARP_SIZE];
     unsigned count = traffic_addresses(access, addresses);
-    counts->ideal_sectors += divide_up((uint64_t)count * access->size, SECTOR_BYTES);
+    counts->ideal_sectors += howmany((uint64_t)count * access->size, SECTOR_BYTES);
     for (unsigned i = 0; i < count; i++)
         addresses[i] >>= SECTOR_SHIFT;
     counts->sectors += keep_distinct(addresses, count);
@@ -103,9 +97,9 @@ void traffic_add_by_lane(Counts *counts, const WarpAccess *access) {
 void traffic_add_in_bulk(Counts *counts, const WarpAccess *access) {
     uint64_t bytes = (uint64_t)__builtin_popcount(access->lanes) * access->size;
     if (access->space == SPACE_SHARED) {
-        counts->wavefronts += divide_up(bytes, WAVEFRONT_BYTES);
+        counts->wavefronts += howmany(bytes, WAVEFRONT_BYTES);
     } else if (access->space == SPACE_GLOBAL) {
-        counts->sectors += divide_up(bytes, SECTOR_BYTES);
-        counts->ideal_sectors += divide_up(bytes, SECTOR_BYTES);
+        counts->sectors += howmany(bytes, SECTOR_BYTES);
+        counts->ideal_sectors += howmany(bytes, SECTOR_BYTES);
     }
 }

@@ -2,7 +2,7 @@
  * profiler.
  * - Order comes from queues, marks and the host's waits, and never from which job happened to run first.
  * - All the host's threads count as one.
- * - The pools' lock guards it, and is held at each call but the first three. */
+ * - The pools' lock guards it, and is held at each call but the first two. */
 #pragma once
 
 #include "vm/observe/view.h"
@@ -51,7 +51,6 @@ void chronicle_release(Chronicle *chronicle);
 Spell *chronicle_copy_spells(Chronicle *chronicle, size_t *count);
 
 struct Job;
-struct Queue;
 
 /* `parent` is the launch that queues it, or NULL. */
 void chronicle_submit(Chronicle *chronicle, struct Job *job, const struct Job *parent);

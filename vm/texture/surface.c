@@ -17,16 +17,11 @@ typedef struct Visit {
     int64_t place[3]; /* the byte in a row, the row, and the slice or layer */
 } Visit;
 
-static unsigned element_count(Mods mods) {
-    return mods_element_count(mods);
-}
-
 static Visit visit_of(Issue issue, const Image *image) {
     const TextureOp *op = texture_op(issue.insn);
     Mods mods = issue_mods(issue);
     bool stores_texel = op->is_formatted && mods.combine == COMBINE_NONE;
-    Visit visit = {issue, image,
-                   stores_texel ? image_texel_size(image) : type_size(mods.types[0]) * element_count(mods)};
+    Visit visit = {issue, image, stores_texel ? image_texel_size(image) : mods_access_size(mods)};
     for (unsigned axis = 0; axis < op->geometry.rank; axis++)
         visit.place[axis] = (int32_t)issue_read(issue, TEXTURE_COORDINATES + axis);
     if (op->geometry.is_layered)
@@ -92,7 +87,7 @@ static bool store(const Visit *visit, uint64_t address) {
     Mods mods = issue_mods(issue);
     size_t size = type_size(mods.types[0]);
     uint32_t words[CHANNELS] = {0};
-    for (unsigned i = 0; i < element_count(mods); i++) {
+    for (unsigned i = 0; i < mods_element_count(mods); i++) {
         uint64_t value = issue_read(issue, TEXTURE_VALUES + i);
         memcpy((char *)words + i * size, &value, size);
     }

@@ -10,6 +10,12 @@ static CUresult take(MemoryPool *pool, const Context *context, size_t size, CUde
     return pool_allocate(pool, size, address);
 }
 
+/* Tells the checkers where in a stream an allocation's life begins or ends. */
+static CUresult tell_observers(const StreamState *state, CUstream stream, CUdeviceptr address) {
+    return state->context->device->is_observed ? stream_submit(stream, &(Work){WORK_CLAIM, .claimed = address})
+                                               : CUDA_SUCCESS;
+}
+
 static CUresult allocate(CUdeviceptr *address, size_t size, MemoryPool *pool, CUstream stream) {
     StreamState state;
     CUDA_TRY(stream_inspect(stream, &state));
@@ -24,8 +30,7 @@ static CUresult allocate(CUdeviceptr *address, size_t size, MemoryPool *pool, CU
         result = take(pool, state.context, size, address);
     }
     CUDA_TRY(result);
-    return state.context->device->is_observed ? stream_submit(stream, &(Work){WORK_CLAIM, .claimed = *address})
-                                              : CUDA_SUCCESS;
+    return tell_observers(&state, stream, *address);
 }
 
 CUresult cuMemAllocAsync(CUdeviceptr *address, size_t size, CUstream stream) {
@@ -62,6 +67,6 @@ CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
         return graph_memory_free(address, &stream);
     CUDA_TRY(stream_submit(stream, &(Work){WORK_EMPTY})); /* so a refusal comes before the claim */
     CUDA_TRY(claim(address));
-    CUDA_TRY(stream_submit(stream, &(Work){WORK_CLAIM, .claimed = address}));
+    CUDA_TRY(tell_observers(&state, stream, address));
     return stream_submit(stream, &(Work){WORK_CHORE, .call = {finish_free, (void *)address}});
 }

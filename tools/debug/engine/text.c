@@ -1,4 +1,4 @@
-/* The lines of the PTX and of its source files, each file read when it is first needed. */
+/* The lines of the PTX and of its source files, and what the PTX says of its compiler. */
 #include "tools/support/text.h"
 #include "tools/debug/engine/state.h"
 
